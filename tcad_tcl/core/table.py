@@ -1,0 +1,171 @@
+"""The one step from a user's table to a matrix, shared by every estimator."""
+
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from .columns import MAX_LEVELS, Category, Date, Number, is_counter, is_identifier
+from .limits import MAX_CELLS, check_limit, check_option, check_shape
+from .parsing import as_numbers, kind_of
+
+Table = Any  # a DataFrame, or anything that NumPy reads as a two-dimensional array
+Scaling = Literal["standard", "common", "minmax", "none"]
+Coder = Number | Category | Date
+
+
+def as_frame(X: Table) -> pd.DataFrame:
+    if len(getattr(X, "shape", ())) == 2:
+        check_shape(*X.shape)
+    if not isinstance(X, pd.DataFrame):
+        array = check_array(X, dtype=None, ensure_all_finite=False)
+        check_shape(*array.shape)
+        return pd.DataFrame(np.asfortranarray(array), copy=False).infer_objects()
+    if X.empty:
+        raise ValueError(f"The table has no {'columns' if len(X) else 'rows'}.")
+    if X.columns.has_duplicates:
+        raise ValueError(f"Column {X.columns[X.columns.duplicated()][0]!r} appears twice.")
+    return X
+
+
+def distinct_rows(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """The position where each distinct row first appears, and each row's number among those."""
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(table, copy=False), index=False)
+    return np.flatnonzero(~hashes.duplicated()), pd.factorize(hashes)[0]
+
+
+def find_column(columns: pd.Index, name: object) -> Any:
+    """The column with this name, or else the only one that differs by letter case or padding."""
+    if name in columns:
+        return name
+    alike = [c for c in columns if str(c).strip().lower() == str(name).strip().lower()]
+    if len(alike) != 1:
+        shown = ", ".join(map(str, columns[:20])) + (", ..." if len(columns) > 20 else "")
+        raise ValueError(f"Column {name!r} is missing. The table has: {shown}.")
+    return alike[0]
+
+
+class TableEncoder:
+    """Turns numbers, text, categories, dates and gaps into a finite float32 matrix.
+
+    Parameters
+    ----------
+    scaling
+        For numeric columns. "common" centres each and divides all by one scale, which keeps their
+        relative sizes. A constant column is measured against its own value.
+    for_detection
+        Leave out counters and running clocks, and put what training never showed far away.
+    """
+
+    def __init__(self, scaling: Scaling = "standard", *, for_detection: bool = False) -> None:
+        check_option("scaling", scaling, get_args(Scaling))
+        self.scaling = scaling
+        self.for_detection = for_detection
+
+    def fit(self, X: Table) -> Self:
+        frame = as_frame(X)
+        if len(frame) < 2:
+            raise ValueError("Training needs at least 2 rows; got 1 sample.")
+        self.columns = list(frame.columns)
+        self.named = isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
+        # Repeats would hide that a column is an id, and that a category is rare.
+        first = distinct_rows(frame.astype({c: str for c in frame if frame[c].dtype == object}))[0]
+        distinct = frame if len(first) == len(frame) else frame.iloc[first]
+        planned = {name: self._plan(frame[name], distinct[name]) for name in frame}
+        self.coders = {name: coder for name, coder in planned.items() if coder is not None}
+        if not self.coders:  # then the counters are all there is to go by
+            self.coders = {c: Number(frame[c]) for c in frame if kind_of(frame[c]) == "number"}
+        if not self.coders:
+            raise ValueError("Every column is an identifier; nothing describes the rows.")
+        self.ignored = [name for name in self.columns if name not in self.coders]
+        widths = [coder.width for coder in self.coders.values()]
+        check_limit(len(frame) * sum(widths), MAX_CELLS, "cells after encoding categories")
+        self.sources = np.repeat([self.columns.index(name) for name in self.coders], widths)
+        self._set_scales()
+        return self
+
+    def _plan(self, column: pd.Series, distinct: pd.Series) -> Coder | None:
+        kind = kind_of(column)
+        if kind == "date":
+            return Date(column, keep_trend=not self.for_detection)
+        if kind == "text":
+            return None if is_identifier(distinct) else Category(distinct)
+        number = Number(column)
+        is_label = self.for_detection and is_counter(as_numbers(distinct), str(column.name))
+        return None if is_label else number
+
+    def _set_scales(self) -> None:
+        numbers = [c for c in self.coders.values() if isinstance(c, Number)]
+        common = np.sqrt(np.mean([c.std**2 for c in numbers])) if numbers else 1.0
+        for c in numbers:
+            if self.scaling == "none":
+                # Centred only where float32 would otherwise lose the column.
+                c.centre, c.scale = (0.0, 1.0) if max(-c.low, c.high) < 1e3 else (c.mean, 1.0)
+            elif self.scaling == "common":
+                c.scale = min(c.scale, common or c.scale) if c.constant else common
+            elif self.scaling == "minmax" and not c.constant:
+                c.centre, c.scale = c.low, c.high - c.low
+        spread = sum((c.std / c.scale) ** 2 for c in numbers) + 3 * (len(self.coders) - len(numbers))
+        self.far = 6 + 3 * float(np.sqrt(spread)) if self.for_detection else 0.0
+
+    def _align(self, X: Table, owner: str) -> dict[Any, pd.Series]:
+        frame = as_frame(X)
+        if self.named and not isinstance(frame.columns, pd.RangeIndex):
+            return {name: frame[find_column(frame.columns, name)] for name in self.coders}
+        if frame.shape[1] != len(self.columns):
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {owner} is expecting "
+                f"{len(self.columns)} features as input."
+            )
+        return dict(frame.set_axis(self.columns, axis=1).items())
+
+    def transform(self, X: Table, owner: str = "the encoder") -> np.ndarray:
+        columns = self._align(X, owner)
+        n_rows = len(next(iter(columns.values())))
+        check_limit(n_rows * len(self.sources), MAX_CELLS, "cells after encoding categories")
+        matrix = np.empty((n_rows, len(self.sources)), dtype=np.float32, order="F")
+        start = 0
+        for name, coder in self.coders.items():
+            matrix[:, start : start + coder.width] = coder.encode(columns[name], self.far)
+            start += coder.width
+        return np.ascontiguousarray(matrix)
+
+    def large_category_codes(self, X: Table) -> list[np.ndarray]:
+        """The levels of each column that has too many for an indicator each."""
+        columns = self._align(X, "the encoder")
+        return [
+            coder.codes(columns[name])
+            for name, coder in self.coders.items()
+            if isinstance(coder, Category) and len(coder.levels) > MAX_LEVELS
+        ]
+
+    def by_column(self, values: np.ndarray) -> pd.DataFrame:
+        """Sum values given for each matrix column over the table columns they came from."""
+        starts = np.flatnonzero(np.diff(self.sources, prepend=-1))
+        return pd.DataFrame(np.add.reduceat(values, starts, axis=1), columns=list(self.coders))
+
+
+class TableEstimator(BaseEstimator):
+    """An estimator whose input passes through a `TableEncoder`."""
+
+    def _fit_table(self, X: Table, encoder: TableEncoder) -> np.ndarray:
+        self.encoder_ = encoder.fit(X)
+        self.n_features_in_ = len(encoder.columns)
+        self.ignored_columns_ = encoder.ignored
+        if encoder.named and all(isinstance(name, str) for name in encoder.columns):
+            self.feature_names_in_ = np.array(encoder.columns, dtype=object)
+        else:
+            vars(self).pop("feature_names_in_", None)
+        return self._matrix(X)
+
+    def _matrix(self, X: Table) -> np.ndarray:
+        check_is_fitted(self)
+        return self.encoder_.transform(X, type(self).__name__)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags

@@ -1,0 +1,47 @@
+"""Checks on the column to predict."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from .limits import MAX_CLASSES, check_limit
+from .parsing import as_numbers
+
+
+def _filled(y: Any, n_rows: int) -> np.ndarray:
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    y = column_or_1d(np.asarray(y), warn=True)
+    if len(y) != n_rows:
+        raise ValueError(f"The table has {n_rows} rows but the target has {len(y)}.")
+    if (gaps := pd.isna(y)).any():
+        raise ValueError(f"The target is missing (NaN) in row {gaps.argmax() + 1}.")
+    return y
+
+
+def numeric_target(y: Any, n_rows: int) -> np.ndarray:
+    values = as_numbers(pd.Series(_filled(y, n_rows), name="target").infer_objects())
+    if (bad := ~np.isfinite(values)).any():
+        raise ValueError(f"The target is missing (NaN) or infinity in row {bad.argmax() + 1}.")
+    return values
+
+
+def class_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The classes, and each row's number among them."""
+    y = pd.Series(_filled(y, n_rows)).infer_objects().to_numpy()
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    check_limit(len(classes), MAX_CLASSES, "classes")
+    if len(classes) < 2:
+        raise ValueError(f"The target has only one class, {classes[0]!r}.")
+    return classes, codes
+
+
+def looks_continuous(y: pd.Series) -> bool:
+    """Whether a target is a quantity: numbers with fractions, or with more than 20 values."""
+    if not pd.api.types.is_any_real_numeric_dtype(y):
+        return False
+    return bool(y.nunique() > 20 or (y.dropna() % 1 != 0).any())

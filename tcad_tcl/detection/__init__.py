@@ -1,0 +1,1 @@
+"""Anomaly detectors: the TCAD paper's, its baselines, and our own."""

@@ -1,0 +1,1 @@
+"""The baselines of the TCAD paper that no maintained package offers."""

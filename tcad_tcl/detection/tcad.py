@@ -1,0 +1,197 @@
+"""TCAD: a masked autoencoder that goes on learning from the unlabelled rows it is to score."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any, Self, get_args
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..core.limits import check_count, check_option, check_share
+from ..core.runtime import seeded
+from ..core.sampling import RandomState, at_most
+from ..core.table import Scaling, Table
+from ..core.training import apply, in_chunks, train
+from .co_teaching import filter_pseudo_labels
+from .masked_autoencoder import DualTaskAutoencoder
+from .mcm import MCM
+from .test_time import Push, Update, nearest_embeddings, select_confident
+
+MIN_BATCH_ROWS = 20
+MAX_BATCH_ROWS = 20_000  # a larger batch is adapted to through a sample
+MAX_POOL_ROWS = 20_000
+LITERAL: dict[str, Any] = {
+    "push": "negated",
+    "push_weight": 1.0,
+    "contrastive_weight": 1.0,
+    "unlabelled_share": 0.0,
+}
+
+
+class TCAD(MCM):
+    """Test-time contrastive anomaly detection.
+
+    `fit` is the paper's dual-task training and `adapt` its test-time stage. The defaults depart
+    from the printed equations where the method page says so; `TCAD.literal()` follows them.
+    Parameters not listed here are those of `MCM`.
+
+    Parameters
+    ----------
+    auxiliary
+        Whether to train the auxiliary task.
+    n_neighbors
+        k in equation 2.
+    selection_rate
+        The share of the batch given a pseudo-label in each round.
+    adaptation_weight, contrastive_weight
+        The weights of equations 1 and 2; the second is δ.
+    push, push_weight
+        The loss on pseudo-anomalies: minus its logarithm ("log") or minus itself ("negated"),
+        times this weight.
+    unlabelled_share
+        The rounds stop when this share of the batch is left.
+    forget_rate
+        The share of pseudo-labels that co-teaching drops; 0 turns it off.
+    steps_per_round, adaptation_rate
+        Adam's steps in each round, and its learning rate.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_masks: int = 4,
+        d_hidden: int = 64,
+        d_embedding: int = 32,
+        diversity_weight: float = 5.0,
+        auxiliary: bool = True,
+        scaling: Scaling = "common",
+        epochs: int = 200,
+        batch_size: int = 512,
+        learning_rate: float = 0.003,
+        n_neighbors: int = 3,
+        selection_rate: float = 0.1,
+        adaptation_weight: float = 1.0,
+        contrastive_weight: float = 0.1,
+        push: Push = "log",
+        push_weight: float = 0.03,
+        unlabelled_share: float = 0.3,
+        forget_rate: float = 0.0,
+        steps_per_round: int = 20,
+        adaptation_rate: float = 0.002,
+        false_alarm_rate: float = 0.05,
+        contamination: float | None = None,
+        calibration_share: float = 0.2,
+        device: str = "cpu",
+        random_state: RandomState = None,
+    ) -> None:
+        super().__init__(
+            n_masks=n_masks,
+            d_hidden=d_hidden,
+            d_embedding=d_embedding,
+            diversity_weight=diversity_weight,
+            scaling=scaling,
+            epochs=epochs,
+            batch_size=batch_size,
+            learning_rate=learning_rate,
+            false_alarm_rate=false_alarm_rate,
+            contamination=contamination,
+            calibration_share=calibration_share,
+            device=device,
+            random_state=random_state,
+        )
+        self.auxiliary = auxiliary
+        self.n_neighbors = n_neighbors
+        self.selection_rate = selection_rate
+        self.adaptation_weight = adaptation_weight
+        self.contrastive_weight = contrastive_weight
+        self.push = push
+        self.push_weight = push_weight
+        self.unlabelled_share = unlabelled_share
+        self.forget_rate = forget_rate
+        self.steps_per_round = steps_per_round
+        self.adaptation_rate = adaptation_rate
+
+    @classmethod
+    def literal(cls, **settings: Any) -> Self:
+        """TCAD with equations 1 and 2 and the stopping rule as printed."""
+        return cls(**LITERAL | settings)
+
+    def adapt(self, X: Table) -> Self:
+        """Learn from an unlabelled batch. One of fewer than 20 rows changes nothing."""
+        for _ in self.adapt_rounds(X):
+            pass
+        return self
+
+    def adapt_rounds(self, X: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """`adapt`, pausing after each round to give its pseudo-normal and -abnormal positions."""
+        matrix = self._matrix(X)
+        self._check_settings()
+        if len(matrix) < MIN_BATCH_ROWS:
+            return
+        rng = np.random.default_rng(self._seed)
+        # Shuffled, so that tied scores do not favour a row for its position.
+        positions = rng.permutation(len(matrix))[:MAX_BATCH_ROWS]
+        rows = torch.from_numpy(matrix[positions]).to(self.device)
+        remaining = torch.arange(len(rows), device=self.device)
+        n_selected = max(2, int(self.selection_rate * len(rows)))
+        while len(remaining) - n_selected >= int(self.unlabelled_share * len(rows)):
+            with seeded(int(rng.integers(2**31)), self.device):
+                network = copy.deepcopy(self.network_).to(self.device)
+                scores = in_chunks(network.score, rows[remaining])
+                normal, abnormal = (remaining[i] for i in select_confident(scores, n_selected))
+                remaining = remaining[~torch.isin(remaining, torch.cat([normal, abnormal]))]
+                if self.forget_rate:
+                    normal, abnormal = filter_pseudo_labels(rows, normal, abnormal, self.forget_rate)
+                self._update(network, rows[normal], rows[abnormal])
+            self.network_ = network.cpu()
+            grown = np.vstack([self._pool, rows[normal].cpu().numpy()])
+            self._pool = at_most(grown, MAX_POOL_ROWS, rng)
+            yield positions[normal.cpu().numpy()], positions[abnormal.cpu().numpy()]
+        self._normal_scores = self._score(self._calibration_rows)
+        self._latest_scores = self._score(matrix)
+
+    def embed(self, X: Table) -> np.ndarray:
+        """Each row's embedding, in which equation 2 measures distance."""
+        matrix = self._matrix(X)
+        return apply(self.network_.encoder, "forward", matrix, self.device)
+
+    def _update(self, network: Any, normal: Tensor, abnormal: Tensor) -> None:
+        x = torch.cat([normal, abnormal])
+        pool = torch.from_numpy(self._pool).to(self.device)
+        update = Update(
+            network,
+            adaptation_weight=self.adaptation_weight,
+            contrastive_weight=self.contrastive_weight,
+            push=self.push,
+            push_weight=self.push_weight,
+        )
+        train(
+            update,
+            x,
+            torch.arange(len(x), device=self.device) >= len(normal),
+            nearest_embeddings(network, x, pool, self.n_neighbors),
+            steps=self.steps_per_round,
+            batch_size=self.batch_size,
+            learning_rate=self.adaptation_rate,
+            weight_decay=1e-5,
+        )
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        check_option("push", self.push, get_args(Push))
+        check_count("n_neighbors", self.n_neighbors)
+        check_share("selection_rate", self.selection_rate)
+        check_share("unlabelled_share", self.unlabelled_share, zero=True)
+        check_share("forget_rate", self.forget_rate, zero=True)
+
+    def _hold_out(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        rows = super()._hold_out(matrix, rng)
+        self._pool = at_most(rows, MAX_POOL_ROWS, rng)
+        return rows
+
+    def _network(self, d: int, **sizes: Any) -> DualTaskAutoencoder:
+        return DualTaskAutoencoder(d, auxiliary=self.auxiliary, **sizes)
+
+    def _chunk_size(self) -> None:
+        return None  # λ is computed over the whole batch

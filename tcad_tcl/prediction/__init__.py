@@ -1,0 +1,1 @@
+"""Predictors: the TCL paper's, its baselines, and our own."""

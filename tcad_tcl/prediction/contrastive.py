@@ -1,0 +1,73 @@
+"""TCL's network and losses (TCL paper, section 4). Shapes: B rows, d columns, h width."""
+
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, mse_loss
+
+from ..core.training import Network
+
+Form = Literal["dot", "released", "released_regression"]
+
+
+def contrastive_loss(z1: Tensor, z2: Tensor, temperature: float, form: Form = "dot") -> Tensor:
+    """Equation 3, which as printed is a constant.
+
+    "dot" is the loss that the prose describes: among the batch's second views, each first view
+    should have the largest dot product with its own. The others follow the authors' code.
+    """
+    if form == "dot":
+        return cross_entropy((z1 / temperature) @ z2.T, torch.arange(len(z1), device=z1.device))
+    logits = torch.outer(z1.sum(1), z2.sum(0)) / temperature
+    if form == "released_regression":
+        return logits.square().mean()
+    return -logits.log_softmax(1)[:, 0].mean()
+
+
+class ContrastiveAutoencoder(Network):
+    def __init__(
+        self,
+        d: int,
+        *,
+        d_embedding: int,
+        d_projection: int | None,
+        dropout: float,
+        noise: float,
+        noise_share: float,
+        temperature: float,
+        form: Form,
+        loss_weights: tuple[float, float, float],
+    ) -> None:
+        super().__init__()
+        self.encoder = nn.Sequential(
+            nn.Linear(d, d_embedding), nn.BatchNorm1d(d_embedding), nn.LeakyReLU(inplace=True)
+        )
+        self.decoder = nn.Linear(d_embedding, d)
+        self.projector = nn.Linear(d_embedding, d_projection) if d_projection else nn.Identity()
+        self.dropout = dropout
+        self.noise = noise
+        self.noise_share = noise_share
+        self.temperature = temperature
+        self.form = form
+        self.loss_weights = loss_weights
+
+    def terms(self, rows: Tensor, views: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """L_r, L_c and L_d, from the rows twice over and their two views, both (2B, d)."""
+        embedded = self.encoder(views)
+        if self.training and self.dropout:  # several times faster than nn.Dropout on a CPU
+            embedded = embedded * torch.rand_like(embedded).gt_(self.dropout).div_(1 - self.dropout)
+        z1, z2 = self.projector(embedded).chunk(2)
+        return (
+            mse_loss(self.decoder(embedded), rows),
+            contrastive_loss(z1, z2, self.temperature, self.form),
+            mse_loss(z1, z2),
+        )
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        """Equation 1: L_r + L_c + L_d."""
+        rows = torch.cat([batch[0], batch[0]])
+        noisy_cells = torch.rand_like(rows).lt_(self.noise_share)
+        views = rows.addcmul(torch.randn_like(rows), noisy_cells, value=self.noise)
+        terms = torch.stack(self.terms(rows, views))
+        return terms @ terms.new_tensor(self.loss_weights)

@@ -1,0 +1,1 @@
+"""Constructing and measuring distribution shift."""

@@ -1,0 +1,1 @@
+"""Datasets, experiments and figures behind the book. Needs the `study` extra."""

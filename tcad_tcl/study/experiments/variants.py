@@ -1,0 +1,115 @@
+"""TCAD against itself. Each job fits once and adapts a copy for each variant."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from ...detection.tcad import LITERAL, TCAD
+from ..data import Dataset
+from ..detectors import DETECTORS, adapted, fitted
+from ..jobs import Method, Row
+from ..metrics import detection_metrics
+from ..packing import pack
+from ..splits import Split, split
+from .comparison import variants
+
+Variants = dict[str, dict[str, Any] | None]  # None: no test-time stage
+_DEFAULT = TCAD().get_params()
+_PARTS: Variants = {
+    "w/o contra": {"contrastive_weight": 0.0},
+    "w/o adapt": {"adaptation_weight": 0.0},
+}
+DEPARTURES = {
+    "logarithmic push": ["push", "push_weight"],
+    "smaller δ": ["contrastive_weight"],
+    "early stop": ["unlabelled_share"],
+}
+_STEPS: Variants = {"w/o TTCL": None, "TCAD": {}, "TCAD (literal)": LITERAL} | {
+    f"literal + {name}": LITERAL | {key: _DEFAULT[key] for key in keys}
+    for name, keys in DEPARTURES.items()
+}
+SENSITIVITY: Variants = {
+    "TCAD": {},
+    **{f"k = {k}": {"n_neighbors": k} for k in (1, 5, 10)},
+    **{f"rate = {rate}": {"selection_rate": rate} for rate in (0.05, 0.15, 0.2)},
+    "rate = true": {"selection_rate": "contamination"},
+    **{f"δ = {weight}": {"contrastive_weight": weight} for weight in (0.01, 1.0)},
+    **{f"adapt = {weight}": {"adaptation_weight": weight} for weight in (0.1, 0.5)},
+}
+
+
+def _adapt_each(
+    name: str,
+    dataset: Dataset,
+    seed: int,
+    changed: Variants,
+    **settings: Any,
+) -> list[Row]:
+    parts = split(dataset, seed)
+    detector = fitted(name, parts.train, seed, settings)
+    results = []
+    for label, changes in changed.items():
+        if changes and changes.get("selection_rate") == "contamination":
+            changes = {"selection_rate": float(parts.y.mean())}  # the paper's option; it is marked
+        model = detector if changes is None else adapted(detector, parts.test, **changes)
+        scores = model.decision_function(parts.test)
+        results.append({"method": label, **detection_metrics(parts.y, scores)})
+    return results
+
+
+def _method(profile: str, changed: Variants, **extra: Any) -> Method:
+    return DETECTORS["TCAD"].method(_adapt_each, "TCAD", profile, changed=changed, **extra)
+
+
+def ablations(profile: str) -> dict[str, Method]:
+    literal_parts: Variants = {f"literal {k}": LITERAL | (v or {}) for k, v in _PARTS.items()}
+    return {
+        "TCAD": _method(profile, _STEPS | _PARTS | literal_parts),
+        "w/o aux": _method(profile, {"w/o aux": {}, "literal w/o aux": LITERAL}, auxiliary=False),
+    }
+
+
+def tcad_development(profile: str) -> dict[str, Method]:
+    return {"TCAD": _method(profile, _STEPS)}
+
+
+def sensitivity(profile: str) -> dict[str, Method]:
+    return {"TCAD": _method(profile, SENSITIVITY)}
+
+
+def co_teaching(profile: str) -> dict[str, Method]:
+    rates: Variants = {f"{rate:.0%}": {"forget_rate": rate} for rate in (0, 0.1, 0.2, 0.3, 0.4)}
+    return {"TCAD": _method(profile, rates)}
+
+
+def _state(detector: TCAD, parts: Split, plane: PCA | None) -> Row:
+    """How the scores stand and, if there is a plane to draw on, where some embeddings lie."""
+    scores = detector.decision_function(parts.test)
+    row: Row = dict(detection_metrics(parts.y, scores))
+    for label, name in enumerate(["normal", "anomaly"]):
+        row[f"{name}_quartiles"] = pack(np.quantile(scores[parts.y == label], [0.25, 0.5, 0.75]))
+        if plane is not None:
+            row[f"{name}_xy"] = pack(plane.transform(detector.embed(parts.test[parts.y == label][:60])))
+    return row
+
+
+def _rounds(name: str, dataset: Dataset, seed: int, **settings: Any) -> list[Row]:
+    parts = split(dataset, seed)
+    trained = fitted(name, parts.train, seed, settings)
+    plane = PCA(2, svd_solver="full").fit(trained.embed(parts.test)) if seed == 0 else None
+    rows = []
+    for label, changes in variants(name).items():
+        detector = copy.deepcopy(trained).set_params(**changes)
+        rows.append({"method": label, "round": 0} | _state(detector, parts, plane))
+        for number, (normal, abnormal) in enumerate(detector.adapt_rounds(parts.test), 1):
+            row = {"method": label, "round": number} | _state(detector, parts, plane)
+            row["normal_accuracy"] = 1 - parts.y[normal].mean()
+            row["abnormal_accuracy"] = parts.y[abnormal].mean()
+            rows.append(row)
+    return rows
+
+
+def pseudo_label_noise(profile: str) -> dict[str, Method]:
+    return {"TCAD": DETECTORS["TCAD"].method(_rounds, "TCAD", profile)}
