@@ -84,7 +84,9 @@ class Number:
             z = _tame((np.where(gaps, self.fill, values) - self.centre) / self.scale)
         if self.gap_share:
             return np.column_stack([z, gaps * _height(self.gap_share**2, far)])
-        z[gaps] += far
+        if far:
+            top, span = (self.high - self.centre) / self.scale, (self.high - self.low) / self.scale
+            z[gaps] = top + far * max(1.0, span)
         return z[:, None]
 
 

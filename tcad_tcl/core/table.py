@@ -102,7 +102,7 @@ class TableEncoder:
         common = np.sqrt(np.mean([c.std**2 for c in numbers])) if numbers else 1.0
         for c in numbers:
             if self.scaling == "none":
-                # Centred only where float32 would otherwise lose the column.
+                # Large values are centred, or their differences would be compressed away.
                 c.centre, c.scale = (0.0, 1.0) if max(-c.low, c.high) < 1e3 else (c.mean, 1.0)
             elif self.scaling == "common":
                 c.scale = min(c.scale, common or c.scale) if c.constant else common
@@ -142,10 +142,12 @@ class TableEncoder:
             if isinstance(coder, Category) and len(coder.levels) > MAX_LEVELS
         ]
 
-    def by_column(self, values: np.ndarray) -> pd.DataFrame:
-        """Sum values given for each matrix column over the table columns they came from."""
+    def shares(self, values: np.ndarray) -> pd.DataFrame:
+        """Each table column's share of each row's total, from a value for each matrix column."""
         starts = np.flatnonzero(np.diff(self.sources, prepend=-1))
-        return pd.DataFrame(np.add.reduceat(values, starts, axis=1), columns=list(self.coders))
+        sums = np.add.reduceat(values, starts, axis=1)
+        sums /= np.maximum(sums.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+        return pd.DataFrame(sums, columns=list(self.coders), copy=False)
 
 
 class TableEstimator(BaseEstimator):

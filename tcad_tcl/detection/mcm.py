@@ -109,8 +109,7 @@ class MCM(Detector):
     def explain(self, X: Table) -> pd.DataFrame:
         """Each column's share of each row's squared reconstruction error."""
         matrix = self._matrix(X)
-        errors = self.encoder_.by_column(apply(self.network_, "column_errors", matrix, self.device))
-        return errors.div(errors.sum(axis=1), axis=0).fillna(0.0)
+        return self.encoder_.shares(apply(self.network_, "column_errors", matrix, self.device))
 
     def _check_settings(self) -> None:
         self._check_rates()

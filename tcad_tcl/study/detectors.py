@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.ensemble import IsolationForest
 
 from ..core.table import Scaling, Table, TableEncoder
+from ..detection.adaptive import AdaptiveDetector
 from ..detection.baselines.drl import DRL
 from ..detection.baselines.goad import GOAD
 from ..detection.baselines.icl import ICL
@@ -82,21 +83,22 @@ _BRIEF = {"max_steps": 60}
 DETECTORS = {
     "IForest": Spec(_pyod("iforest", "IForest"), {"scaling": "standard"}),
     "LOF": Spec(_pyod("lof", "LOF", seeded=False), {"scaling": "standard"}),
-    "OCSVM": Spec(_pyod("ocsvm", "OCSVM", seeded=False), {"scaling": "standard"}),
-    "DeepSVDD": Spec(_pyod("deep_svdd", "DeepSVDD"), {"scaling": "standard"}, {"epochs": 15}),
+    "OCSVM": Spec(_pyod("ocsvm", "OCSVM", seeded=False), {"scaling": "none"}),
+    "DeepSVDD": Spec(_pyod("deep_svdd", "DeepSVDD"), {"scaling": "minmax"}, {"epochs": 15}),
     "ECOD": Spec(_pyod("ecod", "ECOD", seeded=False), {"scaling": "standard"}),
     "GOAD": Spec(_neural(GOAD), _DEEP | {"scaling": "standard"}, _BRIEF),
     "NeuTraL AD": Spec(_neural(NeuTraL), _DEEP | {"scaling": "standard"}, _BRIEF),
-    "ICL": Spec(_neural(ICL), _DEEP | {"scaling": "standard"}, _BRIEF),
+    "ICL": Spec(_neural(ICL), _DEEP | {"scaling": "common"}, _BRIEF),
     "DIF": Spec(_pyod("dif", "DIF"), {"scaling": "standard"}, {"n_ensemble": 8}),
-    "SLAD": Spec(_neural(SLAD), _DEEP | {"scaling": "standard"}, _BRIEF),
+    "SLAD": Spec(_neural(SLAD), _DEEP | {"scaling": "minmax"}, _BRIEF),
     "LUNAR": Spec(_pyod("lunar", "LUNAR"), {"scaling": "standard"}, {"n_epochs": 40}),
-    "DRL": Spec(_neural(DRL), _DRL | {"decay_per_epoch": 0.98, "scaling": "standard"}, _BRIEF),
+    "DRL": Spec(_neural(DRL), _DRL | {"decay_per_epoch": 0.98, "scaling": "common"}, _BRIEF),
     "MCM": Spec(MCM, _MCM, {"epochs": 25}),
     "MCM (small)": Spec(MCM, _AS_TCAD, {"epochs": 60}),
     "TCAD": Spec(TCAD, _TCAD, {"epochs": 60, "steps_per_round": 5}),
     "KNN": Spec(_pyod("knn", "KNN", seeded=False), {"scaling": "standard"}),
     "Pooled forest": Spec(PooledForest, {"scaling": "standard"}),
+    "AdaptiveDetector": Spec(AdaptiveDetector, {}),
 }
 
 

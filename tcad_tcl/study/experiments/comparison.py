@@ -15,8 +15,8 @@ from ..splits import split, timelines
 SCORED_ON_LABELS = ["IForest", "LOF", "OCSVM", "DeepSVDD", "ECOD", "LUNAR"]
 WRITTEN_HERE = ["GOAD", "NeuTraL AD", "ICL", "SLAD", "DRL"]
 RIVALS = ["KNN", "ECOD", "Pooled forest"]
-# Forest splits and ranks ignore scaling, DIF rescales for itself, and small MCM follows TCAD.
-SCALE_FREE = ["IForest", "ECOD", "DIF", "Pooled forest", "MCM (small)", "AdaptiveDetector"]
+# These ignore the scaling or rescale for themselves; small MCM takes TCAD's.
+SCALE_FREE = ["IForest", "ECOD", "DIF", "LUNAR", "Pooled forest", "MCM (small)", "AdaptiveDetector"]
 
 
 def methods(run: Any, names: list[str], profile: str, **extra: Any) -> dict[str, Method]:
@@ -103,4 +103,4 @@ def _temporal(name: str, dataset: Dataset, seed: int, max_rows: int, **settings:
 
 def temporal_shift(profile: str) -> dict[str, Method]:
     names = [*RIVALS, "MCM (small)", "TCAD", "AdaptiveDetector"]
-    return methods(_temporal, [n for n in names if n in DETECTORS], profile, max_rows=1024)
+    return methods(_temporal, names, profile, max_rows=1024)

@@ -22,8 +22,8 @@ _PARTS: Variants = {
     "w/o adapt": {"adaptation_weight": 0.0},
 }
 DEPARTURES = {
-    "logarithmic push": ["push", "push_weight"],
-    "smaller δ": ["contrastive_weight"],
+    "weak push": ["push_weight"],
+    "weak logarithmic push": ["push", "push_weight"],
     "early stop": ["unlabelled_share"],
 }
 _STEPS: Variants = {"w/o TTCL": None, "TCAD": {}, "TCAD (literal)": LITERAL} | {
@@ -32,11 +32,11 @@ _STEPS: Variants = {"w/o TTCL": None, "TCAD": {}, "TCAD (literal)": LITERAL} | {
 }
 SENSITIVITY: Variants = {
     "TCAD": {},
-    **{f"k = {k}": {"n_neighbors": k} for k in (1, 5, 10)},
+    **{f"k = {k}": {"n_neighbors": k} for k in (1, 10)},
     **{f"rate = {rate}": {"selection_rate": rate} for rate in (0.05, 0.15, 0.2)},
     "rate = true": {"selection_rate": "contamination"},
-    **{f"δ = {weight}": {"contrastive_weight": weight} for weight in (0.01, 1.0)},
-    **{f"adapt = {weight}": {"adaptation_weight": weight} for weight in (0.1, 0.5)},
+    **{f"δ = {weight}": {"contrastive_weight": weight} for weight in (0.1, 0.5)},
+    "adapt = 0.1": {"adaptation_weight": 0.1},
 }
 
 

@@ -1,0 +1,103 @@
+"""Distance from a set of known rows: the score of `AdaptiveDetector` and of the OOD estimates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.neighbors import NearestNeighbors
+
+from .sampling import at_most
+from .table import distinct_rows
+
+N_NEIGHBOURS = 5
+MAX_REFERENCE_ROWS = 16_384
+MAX_CALIBRATION_ROWS = 4_096
+SHRINKAGE = 0.1
+USUAL_SHARE = 0.95  # this share of the training rows scores 1 or less
+FREE_RANGES = 3  # a value this many column ranges outside the known ones adds to the distance
+CHUNK_CELLS = 2**20
+
+
+def representative_rows(matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A bounded sample, without the repeats that copying a table leaves.
+
+    Copies would make every row look closer to its neighbours than a fresh one can be. Where no
+    column is continuous, repeats are the data's nature and stay.
+    """
+    first, identity = distinct_rows(matrix)
+    counts = np.bincount(identity)
+    copies = int(np.median(counts))
+    sample = at_most(matrix[first], 200, rng)
+    if copies > 1 and max(len(np.unique(column)) for column in sample.T) > max(len(sample) / 5, 9):
+        matrix = matrix[np.repeat(first, -(-counts // copies))]
+    return at_most(matrix, MAX_REFERENCE_ROWS, rng)
+
+
+@dataclass(frozen=True)
+class Match:
+    scores: np.ndarray  # (n,)
+    neighbours: np.ndarray  # (n, k) positions in the reference, nearest first
+    contributions: np.ndarray | None  # (n, d)
+
+
+class Reference:
+    """Known rows, in a space where Euclidean distance is a fair measure of difference.
+
+    Each column is compressed by asinh about its training median, so that long tails do not
+    dominate, and the columns are then decorrelated. The first `n_training` rows set the unit.
+    """
+
+    def __init__(self, rows: np.ndarray, n_training: int | None = None) -> None:
+        self.rows = rows
+        self.k = min(N_NEIGHBOURS, len(rows) - 1)
+        self.median = np.median(rows[:n_training], axis=0).astype(float)
+        self.low, self.high = rows.min(axis=0), rows.max(axis=0)
+        compressed = np.arcsinh(rows - self.median)
+        spread = np.where(self.high > self.low, compressed.std(axis=0), 1.0)
+        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov((compressed / spread).T)))
+        # The symmetric square root keeps each coordinate tied to its own column.
+        self.whitening = (axes / np.sqrt(variances + SHRINKAGE)) @ axes.T / spread[:, None]
+        self.points = compressed @ self.whitening
+        if rows.shape[1] <= 10:
+            self.index = KDTree(self.points, leafsize=32)
+        else:
+            self.index = NearestNeighbors(algorithm="brute").fit(self.points)
+        self.unit = 1.0
+        own = at_most(rows[:n_training], MAX_CALIBRATION_ROWS, np.random.default_rng(0))
+        distances = self.match(own).scores
+        self.unit = float(np.quantile(distances, USUAL_SHARE)) or 1.0
+        self.own_scores = distances / self.unit
+
+    def place(self, matrix: np.ndarray) -> np.ndarray:
+        return np.arcsinh(matrix - self.median) @ self.whitening
+
+    def match(self, matrix: np.ndarray, *, explain: bool = False) -> Match:
+        size = max(256, CHUNK_CELLS // matrix.shape[1])
+        chunks = [self._match(matrix[i : i + size], explain) for i in range(0, len(matrix), size)]
+        scores, neighbours, contributions = zip(*chunks, strict=True)
+        return Match(
+            np.concatenate(scores),
+            np.concatenate(neighbours),
+            np.concatenate(contributions) if explain else None,
+        )
+
+    def _match(self, matrix: np.ndarray, explain: bool) -> tuple[np.ndarray, ...]:
+        points = self.place(matrix)
+        if isinstance(self.index, KDTree):
+            found = self.index.query(points, self.k + 1)[1]
+        else:
+            found = self.index.kneighbors(points, self.k + 1, return_distance=False)
+        # A known row does not count as its own neighbour, so it scores as a fresh one would.
+        is_known = (self.rows[found[:, 0]] == matrix).all(axis=1)
+        neighbours = np.where(is_known[:, None], found[:, 1:], found[:, :-1])
+        distance, squares = np.zeros(len(points)), np.zeros_like(points)
+        for column in neighbours.T:
+            gaps = points - self.points[column]
+            gaps[(self.rows[column] == matrix).all(axis=1)] = 0
+            distance += np.sqrt(np.einsum("ij,ij->i", gaps, gaps)) / (self.k * self.unit)
+            if explain:
+                squares += gaps**2 / (self.k * self.unit**2)
+        outside = np.maximum(matrix - self.high, self.low - matrix) / (self.high - self.low + 1)
+        excess = np.maximum(outside - FREE_RANGES, 0, dtype=float) ** 2  # which asinh would hide
+        squares = squares + excess if explain else squares[:0]
+        return np.sqrt(distance**2 + excess.sum(axis=1)), found[:, :-1], squares
