@@ -107,7 +107,7 @@ class Category:
 
     @staticmethod
     def _labels(column: pd.Series) -> pd.Series:
-        text = column.astype("string").str.strip().str.lower().fillna("")
+        text = as_text(column).fillna("").replace({"yes": "true", "no": "false"})
         return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
     def codes(self, column: pd.Series) -> np.ndarray:

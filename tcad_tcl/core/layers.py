@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, mse_loss
 
 
 def mlp(*widths: int, bias: bool = False, slope: float = 0.2) -> nn.Sequential:
@@ -30,3 +31,21 @@ class ParallelMLPs(nn.Module):
         for weight in rest:
             x = torch.bmm(x.relu_(), weight)
         return x
+
+
+class Dropout(nn.Module):
+    """As `nn.Dropout`, whose Bernoulli draws are several times slower on a CPU."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self.share = share
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not (self.training and self.share):
+            return x
+        return x * torch.rand_like(x).gt_(self.share).div_(1 - self.share)
+
+
+def target_loss(output: Tensor, y: Tensor) -> Tensor:
+    """Squared error for one output, cross-entropy for several."""
+    return mse_loss(output[:, 0], y) if output.shape[1] == 1 else cross_entropy(output, y)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -80,6 +81,10 @@ def as_numbers(column: pd.Series, decimal: Decimal | None = None) -> np.ndarray:
     if types.is_numeric_dtype(column):
         return column.to_numpy(dtype=float, na_value=np.nan)
     column = column.reset_index(drop=True)
+    if decimal != ",":
+        with suppress(ValueError):  # plain numbers need no inspection
+            plain = column.astype("string[pyarrow]").replace("", None).astype("float64[pyarrow]")
+            return plain.to_numpy(dtype=float, na_value=np.nan)
     point, comma = decimal_marks(column)
     if not (point | comma).all():
         why = "is not a number. Correct it, or mark the column as categories."
@@ -91,7 +96,7 @@ def as_numbers(column: pd.Series, decimal: Decimal | None = None) -> np.ndarray:
     if point.all() and comma.all():
         unclear = bare.dropna().str.contains(",")
         if decimal is None and unclear.any():
-            raise _refuse(column, unclear, "could have a decimal comma or a thousands comma.")
+            raise _refuse(column, unclear, "has a decimal or a thousands comma. Give the decimal mark.")
     else:
         decimal = "." if point.all() else ","
     if decimal == ",":
@@ -137,5 +142,5 @@ def as_dates(column: pd.Series, dayfirst: bool | None = None) -> pd.Series:
     if best.isna().any():
         raise _refuse(column, best.isna(), "is not a date, or is spelt unlike the other dates.")
     if dayfirst is None and other.notna().all() and (best != other).any():
-        raise _refuse(column, best != other, "could be day first or month first.")
+        raise _refuse(column, best != other, "could be day or month first. Give the date order.")
     return best.reindex(column.index)

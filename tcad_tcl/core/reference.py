@@ -6,12 +6,14 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
+from .progress import track
 from .sampling import at_most
 from .table import distinct_rows
 
 N_NEIGHBOURS = 5
 MAX_REFERENCE_ROWS = 16_384
 MAX_CALIBRATION_ROWS = 4_096
+KNEE = 1.0  # standard deviations from the median at which compression sets in
 SHRINKAGE = 0.1
 USUAL_SHARE = 0.95  # this share of the training rows scores 1 or less
 FREE_RANGES = 3  # a value this many column ranges outside the known ones adds to the distance
@@ -52,7 +54,7 @@ class Reference:
         self.k = min(N_NEIGHBOURS, len(rows) - 1)
         self.median = np.median(rows[:n_training], axis=0).astype(float)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
-        compressed = np.arcsinh(rows - self.median)
+        compressed = self._compress(rows)
         spread = np.where(self.high > self.low, compressed.std(axis=0), 1.0)
         variances, axes = np.linalg.eigh(np.atleast_2d(np.cov((compressed / spread).T)))
         # The symmetric square root keeps each coordinate tied to its own column.
@@ -69,11 +71,15 @@ class Reference:
         self.own_scores = distances / self.unit
 
     def place(self, matrix: np.ndarray) -> np.ndarray:
-        return np.arcsinh(matrix - self.median) @ self.whitening
+        return self._compress(matrix) @ self.whitening
+
+    def _compress(self, matrix: np.ndarray) -> np.ndarray:
+        return KNEE * np.arcsinh((matrix - self.median) / KNEE)
 
     def match(self, matrix: np.ndarray, *, explain: bool = False) -> Match:
         size = max(256, CHUNK_CELLS // matrix.shape[1])
-        chunks = [self._match(matrix[i : i + size], explain) for i in range(0, len(matrix), size)]
+        starts = track(range(0, len(matrix), size), "Finding neighbours")
+        chunks = [self._match(matrix[start : start + size], explain) for start in starts]
         scores, neighbours, contributions = zip(*chunks, strict=True)
         return Match(
             np.concatenate(scores),

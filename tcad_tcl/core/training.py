@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .progress import track
+
 MAX_ROWS_PER_EPOCH = 100_000
 
 
@@ -58,7 +60,8 @@ def train(
     epoch_length = steps_per_epoch(len(data[0]), batch_size)
     best, best_state, waited = math.inf, None, 0
     network.train()
-    for step, rows in enumerate(islice(_batches(len(data[0]), batch_size), steps)):
+    batches = islice(_batches(len(data[0]), batch_size), steps)
+    for step, rows in enumerate(track(batches, "Training", steps)):
         optimizer.param_groups[0]["lr"] = learning_rate * decay_per_epoch ** (step // epoch_length)
         optimizer.zero_grad()
         for chunk in rows.tensor_split(math.ceil(len(rows) / (chunk_size or len(rows)))):

@@ -10,7 +10,7 @@ from ..core.reference import USUAL_SHARE, Reference, representative_rows
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.table import Table, TableEncoder
 from .base import Detector
-from .groups import MIN_CORE_ROWS, Group, find_cores
+from .groups import MIN_CORE_ROWS, Core, Group, find_cores
 
 MIN_BATCH_ROWS = 30
 MAX_SEARCH_ROWS = 2_500  # groups are sought in a sample of this size
@@ -62,8 +62,8 @@ class AdaptiveDetector(Detector):
         self._rng = np.random.default_rng(draw_seed(self.random_state))
         self._original = Reference(representative_rows(matrix, self._rng))
         self.groups_: list[Group] = []
-        self._accepted: dict[int, np.ndarray] = {}  # each group's core rows, longest unseen first
-        self._rejected: dict[int, np.ndarray] = {}
+        self._accepted: dict[int, Core] = {}  # longest unseen first
+        self._rejected: dict[int, Core] = {}
         self._n_batches = self._n_groups = 0
         self._rebuild()
         self._latest_scores = self._normal_scores
@@ -79,9 +79,9 @@ class AdaptiveDetector(Detector):
         scores, owners, barred = self._assess(sample)
         for seen in np.unique(owners[owners != NO_GROUP]):
             self._accepted[int(seen)] = self._accepted.pop(seen)
-        novel = (scores > self._usual) & ~barred
-        cores = find_cores(self._known.points, self._known.place(sample), novel, self._rng)
-        added = {self._n_groups + i: sample[core] for i, core in enumerate(cores)}
+        novelty = np.where(barred, 0.0, scores / (self._usual or 1.0))
+        cores = find_cores(self._known.points, self._known.place(sample), novelty, self._rng)
+        added = {self._n_groups + i: Core(sample[c.rows], c.dense) for i, c in enumerate(cores)}
         if added:
             self._n_groups += len(added)
             self._accepted = dict([*self._accepted.items(), *added.items()][-MAX_GROUPS:])
@@ -89,7 +89,7 @@ class AdaptiveDetector(Detector):
         self._calibrate()
         if added:
             members = self._membership(matrix)[1]
-            self.groups_ += [self._describe(i, matrix, members, added[i]) for i in added]
+            self.groups_ += [self._describe(i, matrix, members, added[i].rows) for i in added]
             self.groups_ = [group for group in self.groups_ if group.id in self._accepted]
         self._n_batches += 1
         return self
@@ -136,16 +136,19 @@ class AdaptiveDetector(Detector):
         return pd.DataFrame(report, index=X.index if isinstance(X, pd.DataFrame) else None)
 
     def _rebuild(self) -> None:
+        """`_known` gives the scores. `_atlas` also holds the other groups, to place rows in them."""
         n_training = len(self._original.rows)
 
-        def with_cores(cores: dict[int, np.ndarray]) -> tuple[Reference, np.ndarray]:
-            sizes = [n_training, *map(len, cores.values())]
-            rows = np.vstack([self._original.rows, *cores.values()])
-            reference = Reference(rows, n_training) if cores else self._original
-            return reference, np.repeat([NO_GROUP, *cores], sizes)
+        def reference(cores: list[Core]) -> Reference:
+            rows = np.vstack([self._original.rows, *(core.rows for core in cores)])
+            return Reference(rows, n_training) if cores else self._original
 
-        self._known, self._owners = with_cores(self._accepted)
-        self._with_rejected = with_cores(self._accepted | self._rejected) if self._rejected else None
+        learned = [core for core in self._accepted.values() if core.dense]
+        cores = dict(sorted((self._accepted | self._rejected).items()))
+        self._atlas = reference(list(cores.values()))
+        self._known = self._atlas if len(learned) == len(cores) else reference(learned)
+        sizes = [len(core.rows) for core in cores.values()]
+        self._owners = np.repeat([NO_GROUP, *cores], [n_training, *sizes])
         self._normal_scores = self._known.own_scores
 
     @property
@@ -153,14 +156,12 @@ class AdaptiveDetector(Detector):
         return float(np.quantile(self._normal_scores, USUAL_SHARE))
 
     def _assess(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Scores; the nearest group among each row's neighbours; whether a rejected one is nearest."""
+        """Scores; the nearest accepted group among each row's neighbours; or a rejected one?."""
         match = self._known.match(matrix)
-        scores, owners = match.scores, self._owners[match.neighbours]
+        placed = match if self._atlas is self._known else self._atlas.match(matrix)
+        scores, owners = match.scores, self._owners[placed.neighbours]
         owners = owners[np.arange(len(owners)), (owners != NO_GROUP).argmax(axis=1)]
-        barred = np.zeros(len(matrix), dtype=bool)
-        if self._with_rejected:
-            reference, ids = self._with_rejected
-            barred = np.isin(ids[reference.match(matrix).neighbours[:, 0]], list(self._rejected))
+        barred = np.isin(owners, list(self._rejected))
         if barred.any():  # neither another group nor a raised threshold may excuse these rows
             novelty = self._original.match(matrix[barred]).scores
             scores[barred] = np.maximum(scores[barred], novelty * max(self._usual, 1.0))

@@ -16,6 +16,10 @@ COMMON_SHARE = 0.4
 MIN_SEPARATION = 2.0
 MAX_LOOSENESS = 1.3
 CORE_SHARE = 0.6
+FRINGE_REACH = 0.03
+FRINGE_SEPARATION = 1.15
+FRINGE_MAX_NOVELTY = 3.0
+MIN_FRINGE_SHARE = 0.12
 
 
 @dataclass(frozen=True)
@@ -36,21 +40,31 @@ class Group:
         return len(self.rows)
 
 
-def _radius(distances: np.ndarray, share: float) -> np.ndarray:
-    """Each row's mean distance to the nearest `share` of the columns."""
+@dataclass(frozen=True)
+class Core:
+    """Rows that stand for a group. Only `dense` ones become known rows and so change scores."""
+
+    rows: np.ndarray
+    dense: bool
+
+
+def _radius(distances: np.ndarray, share: float, n_zeros: int = 0) -> np.ndarray:
+    """Each row's mean distance to the nearest `share` of the columns, less those that are itself."""
     k = min(max(3, int(share * distances.shape[1])), distances.shape[1])
-    return np.partition(distances, k - 1, axis=1)[:, :k].mean(axis=1)
+    return np.partition(distances, k - 1, axis=1)[:, :k].sum(axis=1) / (k - n_zeros)
 
 
 def find_cores(
-    known: np.ndarray, batch: np.ndarray, novel: np.ndarray, rng: np.random.Generator
-) -> list[np.ndarray]:
+    known: np.ndarray, batch: np.ndarray, novelty: np.ndarray, rng: np.random.Generator
+) -> list[Core]:
     """The positions of each new group's most typical rows, largest group first.
 
     A novel row qualifies in one of two ways. It is *common* if it lies in one of the densest parts
     of known and batch rows pooled. It is *distinct* if it lies in a cloud of batch rows that is
-    well apart from the known rows and about as compact. Scattered anomalies are neither.
+    well apart from the known rows and about as compact. Failing both, many mildly novel rows that
+    are closer to each other than to the known rows are a *fringe*. Scattered anomalies are none.
     """
+    novel = novelty > 1
     least = max(MIN_CORE_ROWS, MIN_CORE_SHARE * len(batch))
     if novel.sum() < least:
         return []
@@ -73,5 +87,11 @@ def find_cores(
     reach = np.maximum(radius[core], usual_radius)
     linked = within[np.ix_(core, core)] <= np.minimum.outer(reach, reach)
     n_parts, part = connected_components(linked, directed=False)
-    cores = [core[part == number] for number in range(n_parts)]
-    return sorted((c for c in cores if len(c) >= least), key=len, reverse=True)
+    parts = sorted((core[part == number] for number in range(n_parts)), key=len, reverse=True)
+    if cores := [Core(rows, dense=True) for rows in parts if len(rows) >= least]:
+        return cores
+
+    fringe = novel & (novelty < FRINGE_MAX_NOVELTY)
+    fringe &= _radius(across, FRINGE_REACH) > FRINGE_SEPARATION * _radius(within, FRINGE_REACH, 1)
+    is_large = fringe.sum() >= max(2 * MIN_CORE_ROWS, MIN_FRINGE_SHARE * len(batch))
+    return [Core(np.flatnonzero(fringe), dense=False)] if is_large else []

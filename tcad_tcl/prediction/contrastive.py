@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
 
+from ..core.layers import Dropout
 from ..core.training import Network
 
 Form = Literal["dot", "released", "released_regression"]
@@ -31,13 +32,13 @@ class ContrastiveAutoencoder(Network):
         d: int,
         *,
         d_embedding: int,
-        d_projection: int | None,
-        dropout: float,
-        noise: float,
-        noise_share: float,
-        temperature: float,
-        form: Form,
-        loss_weights: tuple[float, float, float],
+        d_projection: int | None = 16,
+        dropout: float = 0.1,
+        noise: float = 0.1,
+        noise_share: float = 0.3,
+        temperature: float = 0.1,
+        form: Form = "dot",
+        loss_weights: tuple[float, float, float] = (1.0, 1.0, 1.0),
     ) -> None:
         super().__init__()
         self.encoder = nn.Sequential(
@@ -45,7 +46,7 @@ class ContrastiveAutoencoder(Network):
         )
         self.decoder = nn.Linear(d_embedding, d)
         self.projector = nn.Linear(d_embedding, d_projection) if d_projection else nn.Identity()
-        self.dropout = dropout
+        self.dropout = Dropout(dropout)
         self.noise = noise
         self.noise_share = noise_share
         self.temperature = temperature
@@ -54,9 +55,7 @@ class ContrastiveAutoencoder(Network):
 
     def terms(self, rows: Tensor, views: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """L_r, L_c and L_d, from the rows twice over and their two views, both (2B, d)."""
-        embedded = self.encoder(views)
-        if self.training and self.dropout:  # several times faster than nn.Dropout on a CPU
-            embedded = embedded * torch.rand_like(embedded).gt_(self.dropout).div_(1 - self.dropout)
+        embedded = self.dropout(self.encoder(views))
         z1, z2 = self.projector(embedded).chunk(2)
         return (
             mse_loss(self.decoder(embedded), rows),

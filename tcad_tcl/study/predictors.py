@@ -17,6 +17,8 @@ from ..prediction.baselines.scarf import SCARF
 from ..prediction.baselines.subtab import SubTab
 from ..prediction.baselines.supervised import NeuralPredictor
 from ..prediction.baselines.tabr import TabR
+from ..prediction.classifier import TCLClassifier
+from ..prediction.regressor import TCLRegressor
 from ..prediction.tcl import TCL
 from .spec import Spec, defaults
 
@@ -63,6 +65,11 @@ def _neural(network: Any, learning_rate: float, **changes: Any) -> Spec:
     return Spec(lambda **given: NeuralPredictor(network, **given), settings, {"steps": 40})
 
 
+def _ours(classify: bool, **settings: Any) -> Any:
+    return (TCLClassifier if classify else TCLRegressor)(**settings)
+
+
+OURS = "TCLClassifier/Regressor"
 _ATTENTION = {"batch_size": 128, "steps_times_columns": 36_000}
 _FEW_TREES = {"n_estimators": 20}
 _BRIEF = {"epochs": 8, "trees": _FEW_TREES}
@@ -83,4 +90,5 @@ PREDICTORS = {
     "XGBoost": Spec(_boosted("XGBoost"), {}, _FEW_TREES),
     "LightGBM": Spec(_boosted("LightGBM"), {}, _FEW_TREES),
     "CatBoost": Spec(_boosted("CatBoost"), {}, {"n_estimators": 100}),
+    OURS: Spec(_ours, defaults(TCLClassifier()), {"epochs": 8}),
 }

@@ -9,8 +9,8 @@ import torch
 from scipy.special import softmax
 from sklearn.preprocessing import QuantileTransformer
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, mse_loss
 
+from ...core.layers import target_loss
 from ...core.runtime import seeded
 from ...core.table import Table, TableEncoder
 from ...core.training import Network, in_chunks, train
@@ -31,12 +31,9 @@ class SupervisedNetwork(Network):
         super().__init__()
         self.d_out = problem.d_out
 
-    def error(self, output: Tensor, y: Tensor) -> Tensor:
-        return mse_loss(output[:, 0], y) if self.d_out == 1 else cross_entropy(output, y)
-
     def loss(self, *batch: Tensor) -> Tensor:
         x, y, _ = batch
-        return self.error(self(x), y)
+        return target_loss(self(x), y)
 
     def stages(self) -> Iterator[tuple[Network, float]]:
         """What to train, in turn, and its share of the steps."""
@@ -95,7 +92,7 @@ class NeuralPredictor:
             network = self.network = self.build(problem).to(self.device)
 
             def validate() -> float:
-                return network.error(in_chunks(network, x[held]), target[held]).item()
+                return target_loss(in_chunks(network, x[held]), target[held]).item()
 
             for stage, share in network.stages():
                 stopped = train(

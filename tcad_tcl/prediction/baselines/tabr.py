@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ...core.layers import mlp
+from ...core.layers import mlp, target_loss
 from .supervised import Problem, SupervisedNetwork
 
 N_CONTEXT = 32
@@ -42,4 +42,4 @@ class TabR(SupervisedNetwork):
 
     def loss(self, *batch: Tensor) -> Tensor:
         x, y, positions = batch
-        return self.error(self(x, positions), y)
+        return target_loss(self(x, positions), y)

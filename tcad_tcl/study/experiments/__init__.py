@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .. import data
 from ..jobs import Job, Method
-from . import comparison, cost, prediction, shifts, variants
+from . import adaptive, blend, comparison, cost, prediction, shifts, variants
 
 PROFILES = ("paper", "quick")
 
@@ -50,8 +50,14 @@ EXPERIMENTS = {
     "ablations": Experiment(variants.ablations, *_ANOMALY),
     "sensitivity": Experiment(variants.sensitivity, *_ANOMALY),
     "compute_cost": Experiment(cost.compute_cost, data.ANOMALY, ["wine_rare"], 1, timed=True),
+    "beyond_detection": Experiment(
+        adaptive.beyond_detection, data.DEVELOPMENT | data.ANOMALY, data.BUNDLED_ANOMALY
+    ),
+    "detector_parts": Experiment(adaptive.detector_parts, *_DEVELOPMENT, n_seeds=1),
+    "detector_stress": Experiment(adaptive.detector_stress, *_DEVELOPMENT, n_seeds=1),
     "ood_split": Experiment(shifts.ood_split, *_TABLES),
     "prediction_tuning": Experiment(prediction.prediction_tuning, _TUNED, ["diabetes"], 1),
     "prediction_results": Experiment(prediction.prediction_results, *_TABLES),
+    "beyond_prediction": Experiment(blend.beyond_prediction, *_TABLES, n_seeds=1),
     "tcl_controls": Experiment(prediction.tcl_controls, *_TABLES, n_seeds=1),
 }

@@ -11,9 +11,9 @@ from ..data import Dataset
 from ..jobs import Method, Row
 from ..metrics import classification_metrics, regression_metrics
 from ..ood_parts import parts
-from ..predictors import PREDICTORS
+from ..predictors import OURS, PREDICTORS
 
-SEVERAL_SEEDS = ["TCL", "XGBoost", "LightGBM", "CatBoost", "TCLClassifier / TCLRegressor"]
+SEVERAL_SEEDS = ["TCL", "XGBoost", "LightGBM", "CatBoost", OURS]
 CONTROLS: dict[str, dict[str, Any]] = {
     "Untrained encoder": {"epochs": 0},
     "Without reconstruction": {"loss_weights": (0.0, 1.0, 1.0)},
@@ -30,7 +30,7 @@ _ENCODERS = [
 TRIALS: dict[str, list[Any]] = {
     name: _ENCODERS if "scaling" in spec.settings else _RATES
     for name, spec in PREDICTORS.items()
-    if "learning_rate" in spec.settings and name not in SEVERAL_SEEDS[1:]
+    if "learning_rate" in spec.settings
 }
 
 
@@ -53,8 +53,11 @@ class Fitted:
         last.fit(X, y)
         self.seconds = time.process_time() - start
 
-    def metrics(self, rows: np.ndarray, prefix: str = "") -> Row:
+    def metrics(self, rows: np.ndarray, prefix: str = "", offset: Any = None) -> Row:
         X, y, last = self.dataset.X.iloc[rows], self.dataset.y[rows], self.model
+        if offset is not None:
+            X = X.copy()
+            X[offset.index] = X[offset.index] + offset
         if isinstance(self.model, Pipeline):
             X, last = self.model[0].transform(X), self.model[1]
         if self.classify:

@@ -1,6 +1,7 @@
 """TCAD against itself. Each job fits once and adapts a copy for each variant."""
 
 import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,19 +17,18 @@ from ..splits import Split, split
 from .comparison import variants
 
 Variants = dict[str, dict[str, Any] | None]  # None: no test-time stage
-_DEFAULT = TCAD().get_params()
 _PARTS: Variants = {
     "w/o contra": {"contrastive_weight": 0.0},
     "w/o adapt": {"adaptation_weight": 0.0},
 }
-DEPARTURES = {
-    "weak push": ["push_weight"],
-    "weak logarithmic push": ["push", "push_weight"],
-    "early stop": ["unlabelled_share"],
-}
-_STEPS: Variants = {"w/o TTCL": None, "TCAD": {}, "TCAD (literal)": LITERAL} | {
-    f"literal + {name}": LITERAL | {key: _DEFAULT[key] for key in keys}
-    for name, keys in DEPARTURES.items()
+_WEAK, _LOG, _EARLY = {"push_weight": 0.003}, {"push": "log"}, {"unlabelled_share": 0.3}
+DEPARTURES: Variants = {
+    "w/o TTCL": None,
+    "TCAD (literal)": LITERAL,
+    "+ early stop": LITERAL | _EARLY,
+    "+ weak push": LITERAL | _WEAK,
+    "+ weak log push": LITERAL | _WEAK | _LOG,
+    "+ weak log push, early stop": LITERAL | _WEAK | _LOG | _EARLY,
 }
 SENSITIVITY: Variants = {
     "TCAD": {},
@@ -66,13 +66,16 @@ def _method(profile: str, changed: Variants, **extra: Any) -> Method:
 def ablations(profile: str) -> dict[str, Method]:
     literal_parts: Variants = {f"literal {k}": LITERAL | (v or {}) for k, v in _PARTS.items()}
     return {
-        "TCAD": _method(profile, _STEPS | _PARTS | literal_parts),
+        "TCAD": _method(profile, DEPARTURES | _PARTS | literal_parts),
         "w/o aux": _method(profile, {"w/o aux": {}, "literal w/o aux": LITERAL}, auxiliary=False),
     }
 
 
 def tcad_development(profile: str) -> dict[str, Method]:
-    return {"TCAD": _method(profile, _STEPS)}
+    """The evidence for TCAD's default. Each variant sets every departure for itself."""
+    method = _method(profile, DEPARTURES)
+    settings = {key: value for key, value in method.settings.items() if key not in LITERAL}
+    return {"TCAD": replace(method, settings=settings)}
 
 
 def sensitivity(profile: str) -> dict[str, Method]:

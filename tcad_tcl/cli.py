@@ -1,0 +1,119 @@
+"""The `tcad-tcl` command. Heavy imports wait until the arguments are parsed."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="tcad-tcl", description="Anomalies and predictions on shifted tables.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    detect = commands.add_parser("detect", help="rank and explain the anomalies in a batch")
+    detect.add_argument("known", metavar="normal", type=Path, help="rows known to be normal")
+    detect.add_argument("new", metavar="batch", type=Path, help="rows to score")
+    add = detect.add_argument
+    add("--method", choices=["adaptive", "tcad"], default="adaptive", help="tcad is the paper's")
+    rate = detect.add_mutually_exclusive_group().add_argument
+    rate(
+        "--false-alarm-rate",
+        type=float,
+        default=0.05,
+        metavar="SHARE",
+        help="share of normal rows to flag (default: %(default)s)",
+    )
+    rate("--contamination", type=float, metavar="SHARE", help="share of the batch to flag")
+    add(
+        "--reject",
+        type=int,
+        action="append",
+        default=[],
+        metavar="GROUP",
+        help="treat a new group from the summary as anomalies; may be repeated",
+    )
+
+    predict = commands.add_parser("predict", help="predict a column and mark the doubtful rows")
+    predict.add_argument("known", metavar="train", type=Path, help="rows with the target")
+    predict.add_argument("new", type=Path, help="rows to predict")
+    predict.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    predict.add_argument(
+        "--task",
+        choices=["classification", "regression"],
+        help="default: regression for numbers with fractions or more than 20 values",
+    )
+
+    for command in (detect, predict):
+        command.epilog = "Inputs may be CSV, TSV, Parquet or xlsx."
+        add = command.add_argument
+        add("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .parquet file")
+        add("--id", metavar="COLUMN", help="copy this column to the output and do not learn from it")
+        add(
+            "--category",
+            action="append",
+            default=[],
+            metavar="COLUMN",
+            help="read a column of number-like codes as categories; may be repeated",
+        )
+        add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where unclear")
+        add("--date-order", choices=["dmy", "mdy"], help="for dates such as 01/02/2024")
+        add("--seed", type=int, default=0, help="fixes the result (default: %(default)s)")
+    return parser
+
+
+def _run(args: argparse.Namespace) -> str:
+    from . import workflows
+    from .core.progress import showing_progress
+    from .files.reading import read_table
+    from .files.writing import check_output, write_table
+
+    check_output(args.output, [args.known, args.new])
+    spelling = {
+        "text": [*args.category, *filter(None, [args.id])],
+        "decimal": args.decimal,
+        "dayfirst": args.date_order and args.date_order == "dmy",
+    }
+    shared = {"id_column": args.id, "random_state": args.seed}
+    with showing_progress():
+        if args.command == "detect":
+            known = read_table(args.known, **spelling)
+            outcome = workflows.detect(
+                known,
+                read_table(args.new, like=known, **spelling),
+                method=args.method,
+                reject=args.reject,
+                false_alarm_rate=args.false_alarm_rate,
+                contamination=args.contamination,
+                **shared,
+            )
+        else:
+            spelling["text"].append(args.target)
+            known = read_table(args.known, **spelling)
+            new = read_table(args.new, like=known, **spelling)
+            decimal = known.attrs["decimal"]
+            outcome = workflows.predict(
+                known, new, args.target, task=args.task, decimal=decimal, **shared
+            )
+    write_table(outcome.table, args.output)
+    return f"{outcome.summary}\nWrote {args.output}."
+
+
+def _printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        print(_printable(_run(args)))
+    except (ValueError, OSError, FloatingPointError) as error:
+        print("tcad-tcl:", *_printable(str(error)).split(), file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,41 @@
+"""Writes results so that nothing is lost and no text runs as a formula."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from ..core.limits import check_option
+from .atomic import replacing
+
+SUFFIXES = (".csv", ".tsv", ".parquet")
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    check_option("The output's ending", path.suffix.lower(), SUFFIXES)
+    if not path.parent.is_dir() or path.is_dir():
+        raise ValueError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+    for source in inputs:
+        if path.exists() and path.samefile(source):
+            raise ValueError(f"The output {path} would overwrite the input {source}.")
+
+
+def _escaped(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    text = column.astype("string")
+    risky = text.str.match(r"\s*[=+\-@]|[\t\r]") & ~text.str.fullmatch(r"[+-]?\d+(\.\d+)?")
+    return text.mask(risky.fillna(False), "'" + text)
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """In CSV and TSV, text that starts like a formula gets a leading apostrophe."""
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".parquet":
+            table.to_parquet(draft, index=False)
+        else:
+            header = list(_escaped(pd.Series(table.columns, dtype=object)))
+            separator = "\t" if path.suffix.lower() == ".tsv" else ","
+            safe = pd.DataFrame({name: _escaped(table[name]) for name in table})
+            # With CRLF as the line end, a lone carriage return inside a cell is quoted too.
+            safe.to_csv(draft, sep=separator, header=header, index=False, lineterminator="\r\n")

@@ -1,0 +1,135 @@
+"""What TCLClassifier and TCLRegressor share: three kinds of model, weighted on held-out rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
+
+from ..core.limits import check_count, check_option
+from ..core.progress import track
+from ..core.reference import Reference, representative_rows
+from ..core.runtime import resolve_device
+from ..core.sampling import RandomState, draw_seed
+from ..core.table import Table, TableEncoder, TableEstimator, distinct_rows
+from .fine_tuned import FineTuned
+from .trees import SHAPES, Trees
+
+MEMBERS = (*SHAPES, "network")
+MIN_ROWS = 5
+SMALL_TABLE = 5_000  # below this, one held-out set is too noisy, so there are several
+MAX_HELD_OUT = 20_000
+MIN_WEIGHT, MIN_REFIT_WEIGHT = 0.05, 0.25
+
+
+def held_out_sets(matrix: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Disjoint masks, each spread evenly over the target. Copies of a row stay together."""
+    first, identity = distinct_rows(np.column_stack([matrix, y.astype(np.float32)]))
+    if len(first) < 10 * MIN_ROWS:  # too few to spare whole ones
+        first = identity = np.arange(len(y))
+    place = np.lexsort([rng.random(len(first)), y[first]]).argsort()[identity]
+    if len(first) < SMALL_TABLE:
+        return [place % 5 == fold for fold in range(1, 5)]
+    return [place % max(10, len(first) // MAX_HELD_OUT) == 1]
+
+
+def best_weights(outputs: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The mix of (members, rows, d_out) with the least loss, drawn towards equal on few rows."""
+    is_regression = outputs.shape[2] == 1
+    truth = outputs[:, np.arange(len(y)), 0 if is_regression else y]
+
+    def objective(logits: np.ndarray) -> float:
+        mixed = softmax(logits) @ truth
+        if is_regression:  # the Gaussian log-likelihood, so that the prior weighs the same
+            return (len(y) * np.log(np.mean((mixed - y) ** 2) + 1e-12) + logits @ logits) / 2
+        return -np.log(mixed + 1e-12).sum() + logits @ logits / 2
+
+    weights = softmax(minimize(objective, np.zeros(len(outputs))).x)
+    weights[weights < MIN_WEIGHT] = 0
+    return weights / weights.sum()
+
+
+class Blend(TableEstimator):
+    def __init__(
+        self,
+        *,
+        members: Sequence[str] = MEMBERS,
+        pretrain: bool = True,
+        epochs: int = 20,
+        device: str = "cpu",
+        random_state: RandomState = None,
+    ) -> None:
+        self.members = members
+        self.pretrain = pretrain
+        self.epochs = epochs
+        self.device = device
+        self.random_state = random_state
+
+    def ood_score(self, X: Table) -> np.ndarray:
+        """How unlike the training rows each row is. About 95% of those score 1 or less."""
+        self._matrix(X)
+        return self._reference.match(self._novelty_encoder.transform(X)).scores
+
+    def _start(self, X: Table) -> np.ndarray:
+        check_count("the number of members", len(self.members))
+        for member in self.members:
+            check_option("Each member", member, MEMBERS)
+        check_count("epochs", self.epochs)
+        resolve_device(self.device)
+        matrix = self._fit_table(X, TableEncoder())
+        check_count("The number of training rows", len(matrix), MIN_ROWS)
+        return matrix
+
+    def _finish(self, X: Table, matrix: np.ndarray, y: np.ndarray, d_out: int) -> None:
+        rng = np.random.default_rng(seed := draw_seed(self.random_state))
+        self._novelty_encoder = TableEncoder(for_detection=True).fit(X)
+        self._reference = Reference(representative_rows(self._novelty_encoder.transform(X), rng))
+        masks = held_out_sets(matrix, y, rng)
+        self._target_encoder = TargetEncoder(
+            target_type={1: "continuous", 2: "binary"}.get(d_out, "multiclass"),
+            cv=KFold(5, shuffle=True, random_state=seed),
+        )
+        matrix = self._widened(X, matrix, y)
+        data = Trees.binned(matrix, y, seed)
+
+        def fit(member: str, mask: np.ndarray) -> Any:
+            parts: Any = {"rows": np.flatnonzero(~mask), "held_out": np.flatnonzero(mask)}
+            own_seed = int(rng.integers(2**31))
+            if member in SHAPES:
+                return Trees(member, data, d_out, own_seed, **parts)
+            parts |= {"epochs": self.epochs, "pretrain": self.pretrain, "device": self.device}
+            return FineTuned(matrix, y, d_out, own_seed, **parts)
+
+        models = {m: [fit(m, mask) for mask in masks] for m in track(self.members, "Fitting")}
+        outputs = [
+            np.vstack([model.output(matrix[mask]) for model, mask in zip(fits, masks, strict=True)])
+            for fits in models.values()
+        ]
+        weights = best_weights(np.array(outputs), np.concatenate([y[mask] for mask in masks]))
+        self.weights_ = dict(zip(models, weights.tolist(), strict=True))
+        for member in SHAPES:  # with one held-out set, no model has yet learned from its rows
+            if len(masks) == 1 and self.weights_.get(member, 0) >= MIN_REFIT_WEIGHT:
+                n_rounds = int(1.1 * models[member][0].booster.best_iteration) + 1
+                models[member].append(Trees(member, data, d_out, seed, n_rounds=n_rounds))
+        self._models = models
+
+    def _widened(self, X: Table, matrix: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
+        """Add each large category's mean target, cross-fitted in training, and its rarity."""
+        if not (columns := self.encoder_.large_category_codes(X)):
+            return matrix
+        codes, encoder = np.column_stack(columns), self._target_encoder
+        means = encoder.transform(codes) if y is None else encoder.fit_transform(codes, y)
+        ranks = np.where(codes < 0, [len(levels) for levels in encoder.categories_], codes)
+        return np.hstack([matrix, means, np.log1p(ranks) / 4], dtype=np.float32)
+
+    def _output(self, X: Table) -> np.ndarray:
+        matrix = self._widened(X, self._matrix(X))
+        outputs = [
+            weight * np.mean([model.output(matrix) for model in self._models[member]], axis=0)
+            for member, weight in self.weights_.items()
+            if weight
+        ]
+        return np.sum(outputs, axis=0)

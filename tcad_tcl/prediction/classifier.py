@@ -1,0 +1,53 @@
+"""TCLClassifier."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+
+from ..core.table import Table
+from ..core.targets import class_target
+from .blend import Blend
+
+
+class TCLClassifier(ClassifierMixin, Blend):
+    """The recommended classifier. It is this project's own, not the TCL paper's.
+
+    It averages two kinds of boosted trees on the raw columns with a network that is pre-trained
+    as TCL's encoder and then fine-tuned. Weights and stopping come from held-out training rows.
+
+    Parameters
+    ----------
+    members
+        Any of "trees", "random trees" and "network".
+    pretrain
+        Whether the network's first layer starts from TCL's training.
+    epochs
+        The network's budget, in epochs of 10 to 100 batches.
+    device
+        "cpu" or "cuda", for the network.
+    random_state
+        Fixes the result.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    weights_ : dict
+        Each member's share of the average.
+    """
+
+    def fit(self, X: Table, y: Any) -> Self:
+        """Learn to predict the classes `y`."""
+        matrix = self._start(X)
+        self.classes_, codes = class_target(y, len(matrix))
+        self._finish(X, matrix, codes, len(self.classes_))
+        return self
+
+    def predict_proba(self, X: Table) -> np.ndarray:
+        """Each row's probability of each of `classes_`."""
+        return self._output(X)
+
+    def predict(self, X: Table) -> np.ndarray:
+        """Each row's likeliest class."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]

@@ -1,0 +1,78 @@
+"""The network inside TCLClassifier and TCLRegressor: TCL's encoder, fine-tuned under a head."""
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from torch import Tensor, nn
+
+from ..core.layers import Dropout, target_loss
+from ..core.runtime import seeded
+from ..core.training import Network, apply, in_chunks, steps_per_epoch, train
+from .contrastive import ContrastiveAutoencoder
+
+D_HIDDEN = 192
+BATCH_SIZE = 256
+MIN_STEPS_PER_EPOCH, MAX_STEPS_PER_EPOCH = 10, 100
+PRETRAINING_SHARE = 0.15
+MAX_INPUT = 4.0  # after asinh: about 27 standard deviations, past which it must not extrapolate
+
+
+class _Predictor(Network):
+    def __init__(self, encoder: nn.Module, d_out: int) -> None:
+        super().__init__()
+        hidden = nn.Linear(D_HIDDEN, D_HIDDEN // 2)
+        self.layers = nn.Sequential(
+            encoder, Dropout(0.2), hidden, nn.SiLU(), nn.Linear(D_HIDDEN // 2, d_out)
+        )
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        return target_loss(self.layers(batch[0]), batch[1])
+
+
+def _inputs(matrix: np.ndarray) -> np.ndarray:
+    return np.arcsinh(matrix).clip(-MAX_INPUT, MAX_INPUT)
+
+
+class FineTuned:
+    def __init__(
+        self,
+        matrix: np.ndarray,
+        y: np.ndarray,
+        d_out: int,
+        seed: int,
+        *,
+        rows: np.ndarray,
+        held_out: np.ndarray,
+        epochs: int,
+        pretrain: bool,
+        device: str,
+    ) -> None:
+        self.d_out, self.device = d_out, device
+        epoch_length = steps_per_epoch(len(rows), BATCH_SIZE)
+        steps = epochs * int(np.clip(epoch_length, MIN_STEPS_PER_EPOCH, MAX_STEPS_PER_EPOCH))
+        with seeded(seed, device):
+            x, x_held = (torch.tensor(_inputs(matrix[r]), device=device) for r in (rows, held_out))
+            t, t_held = (torch.tensor(y[r], device=device) for r in (rows, held_out))
+            tcl = ContrastiveAutoencoder(x.shape[1], d_embedding=D_HIDDEN).to(device)
+            network = _Predictor(tcl.encoder, d_out).to(device)
+            n_pretraining = int(PRETRAINING_SHARE * steps) if pretrain else 0
+            train(tcl, x, steps=n_pretraining, batch_size=BATCH_SIZE, learning_rate=0.003)
+            train(
+                network,
+                x,
+                t,
+                steps=steps,
+                batch_size=BATCH_SIZE,
+                learning_rate=0.01,
+                weight_decay=0.2,
+                decoupled=True,
+                decay_per_epoch=0.04 ** (epoch_length / steps),
+                validate=lambda: target_loss(in_chunks(network.layers, x_held), t_held).item(),
+                validate_every=max(1, steps // 20),
+                patience=7,
+            )
+        self.layers = network.layers.cpu()
+
+    def output(self, matrix: np.ndarray) -> np.ndarray:
+        found = apply(self.layers, "forward", _inputs(matrix), self.device)
+        return found if self.d_out == 1 else softmax(found, axis=1)
