@@ -53,7 +53,9 @@ def _parser() -> argparse.ArgumentParser:
         command.epilog = "Inputs may be CSV, TSV, Parquet or xlsx."
         add = command.add_argument
         add("-o", "--output", type=Path, required=True, help="a .csv, .tsv or .parquet file")
-        add("--id", metavar="COLUMN", help="copy this column to the output and do not learn from it")
+        add(
+            "--id", metavar="COLUMN", help="copy this column to the output and do not learn from it"
+        )
         add(
             "--category",
             action="append",

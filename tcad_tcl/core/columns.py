@@ -16,9 +16,8 @@ MAX_LEVELS = 64  # rarer categories share one indicator
 LINEAR_RANGE = 1e3  # scaled values grow logarithmically past this, so 1e30 stays finite
 DAY = 86_400.0
 CYCLES = {"time of day": DAY, "day of week": 7 * DAY, "time of year": 365.2425 * DAY}
-_KEY_NAME = re.compile(
-    r"(^|[\W_])(id|key|index|idx|no|nr|number|seq|serial|timestamp|ts|epoch|unnamed)($|[\W_])"
-)
+ID_WORDS = {"id", "key", "unnamed"}
+COUNTER_WORDS = ID_WORDS | set("index idx no nr number seq serial timestamp ts epoch".split())  # noqa: SIM905
 
 
 def _tame(z: np.ndarray) -> np.ndarray:
@@ -34,6 +33,10 @@ def _height(share: np.ndarray | float, far: float) -> np.ndarray:
     return np.sqrt(-np.log(share)) if far else np.ones_like(share)
 
 
+def words(name: object) -> set[str]:
+    return set(re.split(r"[\W_]", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower()))
+
+
 def is_counter(values: np.ndarray, name: str) -> bool:
     """Whether numbers label rows (an id, a running clock) and do not describe them."""
     values = values[~np.isnan(values)]
@@ -42,7 +45,7 @@ def is_counter(values: np.ndarray, name: str) -> bool:
     steps = np.diff(values)
     running = bool((steps >= 0).all() or (steps <= 0).all())
     whole = bool((values == np.round(values)).all())
-    named = bool(_KEY_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+    named = bool(words(name) & COUNTER_WORDS)
     if not (running or whole or named):
         return False
     distinct = len(np.unique(values)) / len(values)
@@ -140,7 +143,7 @@ class Date:
     def __init__(self, column: pd.Series, *, keep_trend: bool) -> None:
         seconds = self._seconds(column)
         known = seconds[~np.isnan(seconds)]
-        self.first, self.last = (known.min(), known.max()) if len(known) else (0.0, 0.0)
+        self.first, self.last = map(float, (known.min(), known.max()) if len(known) else (0, 0))
         span = self.last - self.first
         self.periods = [p for p in CYCLES.values() if span >= 2 * p and np.ptp(known % p) > 0]
         self.keep_trend = keep_trend

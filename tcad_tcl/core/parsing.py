@@ -96,7 +96,9 @@ def as_numbers(column: pd.Series, decimal: Decimal | None = None) -> np.ndarray:
     if point.all() and comma.all():
         unclear = bare.dropna().str.contains(",")
         if decimal is None and unclear.any():
-            raise _refuse(column, unclear, "has a decimal or a thousands comma. Give the decimal mark.")
+            raise _refuse(
+                column, unclear, "has a decimal or a thousands comma. Give the decimal mark."
+            )
     else:
         decimal = "." if point.all() else ","
     if decimal == ",":

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from .columns import MAX_LEVELS, Category, Date, Number, is_counter, is_identifier
+from .columns import ID_WORDS, MAX_LEVELS, Category, Date, Number, is_counter, is_identifier, words
 from .limits import MAX_CELLS, check_limit, check_option, check_shape
 from .parsing import as_numbers, kind_of
 
@@ -94,7 +94,9 @@ class TableEncoder:
         if kind == "text":
             return None if is_identifier(distinct) else Category(distinct)
         number = Number(column)
-        is_label = self.for_detection and is_counter(as_numbers(distinct), str(column.name))
+        # A predictor may need a time step, so it leaves out only what is named as an id.
+        suspect = self.for_detection or words(column.name) & ID_WORDS
+        is_label = suspect and is_counter(as_numbers(distinct), str(column.name))
         return None if is_label else number
 
     def _set_scales(self) -> None:
@@ -108,7 +110,9 @@ class TableEncoder:
                 c.scale = min(c.scale, common or c.scale) if c.constant else common
             elif self.scaling == "minmax" and not c.constant:
                 c.centre, c.scale = c.low, c.high - c.low
-        spread = sum((c.std / c.scale) ** 2 for c in numbers) + 3 * (len(self.coders) - len(numbers))
+        spread = sum((c.std / c.scale) ** 2 for c in numbers) + 3 * (
+            len(self.coders) - len(numbers)
+        )
         self.far = 6 + 3 * float(np.sqrt(spread)) if self.for_detection else 0.0
 
     def _align(self, X: Table, owner: str) -> dict[Any, pd.Series]:
@@ -159,8 +163,8 @@ class TableEstimator(BaseEstimator):
         self.ignored_columns_ = encoder.ignored
         if encoder.named and all(isinstance(name, str) for name in encoder.columns):
             self.feature_names_in_ = np.array(encoder.columns, dtype=object)
-        else:
-            vars(self).pop("feature_names_in_", None)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self._matrix(X)
 
     def _matrix(self, X: Table) -> np.ndarray:

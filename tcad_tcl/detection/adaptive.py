@@ -10,13 +10,12 @@ from ..core.reference import USUAL_SHARE, Reference, representative_rows
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.table import Table, TableEncoder
 from .base import Detector
-from .groups import MIN_CORE_ROWS, Core, Group, find_cores
+from .groups import FENCE, MIN_CORE_ROWS, Core, Group, find_cores, find_drift
 
 MIN_BATCH_ROWS = 30
 MAX_SEARCH_ROWS = 2_500  # groups are sought in a sample of this size
 MAX_KEPT_ROWS = 10_000  # of the latest batch, for thresholds
 MAX_GROUPS = 16  # of each kind, accepted and rejected; past it the longest unseen is forgotten
-FENCE = 1.5
 NO_GROUP = -1
 
 
@@ -79,8 +78,10 @@ class AdaptiveDetector(Detector):
         scores, owners, barred = self._assess(sample)
         for seen in np.unique(owners[owners != NO_GROUP]):
             self._accepted[int(seen)] = self._accepted.pop(seen)
-        novelty = np.where(barred, 0.0, scores / (self._usual or 1.0))
+        usual = self._usual or 1.0
+        novelty = np.where(barred, 0.0, scores / usual)
         cores = find_cores(self._known.points, self._known.place(sample), novelty, self._rng)
+        cores = cores or find_drift(novelty, self._normal_scores / usual)
         added = {self._n_groups + i: Core(sample[c.rows], c.dense) for i, c in enumerate(cores)}
         if added:
             self._n_groups += len(added)
@@ -136,7 +137,7 @@ class AdaptiveDetector(Detector):
         return pd.DataFrame(report, index=X.index if isinstance(X, pd.DataFrame) else None)
 
     def _rebuild(self) -> None:
-        """`_known` gives the scores. `_atlas` also holds the other groups, to place rows in them."""
+        """`_known` gives the scores. `_atlas` also holds the other groups, to place rows."""
         n_training = len(self._original.rows)
 
         def reference(cores: list[Core]) -> Reference:
@@ -156,7 +157,7 @@ class AdaptiveDetector(Detector):
         return float(np.quantile(self._normal_scores, USUAL_SHARE))
 
     def _assess(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Scores; the nearest accepted group among each row's neighbours; or a rejected one?."""
+        """For each row: its score, its nearest accepted group, and whether that was rejected."""
         match = self._known.match(matrix)
         placed = match if self._atlas is self._known else self._atlas.match(matrix)
         scores, owners = match.scores, self._owners[placed.neighbours]
@@ -182,7 +183,9 @@ class AdaptiveDetector(Detector):
             fence = FENCE * max(1.0, np.median(grouped) / max(np.median(own), 0.1))
             ordinary = np.append(scores[(scores <= fence) & ~barred], 0.0)
             levels = np.linspace(0, 1, 4001)
-            self._normal_scores = np.maximum(np.quantile(own, levels), np.quantile(ordinary, levels))
+            self._normal_scores = np.maximum(
+                np.quantile(own, levels), np.quantile(ordinary, levels)
+            )
         self._latest_scores = self._score(self._batch) if barred.any() else scores
 
     def _membership(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

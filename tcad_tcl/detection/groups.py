@@ -20,6 +20,8 @@ FRINGE_REACH = 0.03
 FRINGE_SEPARATION = 1.15
 FRINGE_MAX_NOVELTY = 3.0
 MIN_FRINGE_SHARE = 0.12
+MIN_TILT = 0.08
+FENCE = 1.5  # the novelty up to which a row can still be ordinary
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,23 @@ class Core:
 
 
 def _radius(distances: np.ndarray, share: float, n_zeros: int = 0) -> np.ndarray:
-    """Each row's mean distance to the nearest `share` of the columns, less those that are itself."""
+    """Each row's mean distance to the nearest `share` of the columns, not counting itself."""
     k = min(max(3, int(share * distances.shape[1])), distances.shape[1])
     return np.partition(distances, k - 1, axis=1)[:, :k].sum(axis=1) / (k - n_zeros)
+
+
+def find_drift(novelty: np.ndarray, expected: np.ndarray) -> list[Core]:
+    """If the batch's ordinary rows have moved as a whole, their mildly novel edge is a group.
+
+    Clear anomalies, however many, are past the fence and tilt nothing.
+    """
+    ordinary, expected = novelty[novelty < FENCE], expected[expected < FENCE]
+    edge = np.flatnonzero((novelty > 1) & (novelty < FENCE))
+    if len(edge) < MIN_CORE_ROWS:
+        return []
+    tilt = np.mean(ordinary > np.median(expected)) - np.mean(expected > np.median(expected))
+    by_chance = 3 * np.sqrt(0.25 / len(ordinary) + 0.25 / len(expected))
+    return [Core(edge, dense=False)] if tilt > max(MIN_TILT, by_chance) else []
 
 
 def find_cores(

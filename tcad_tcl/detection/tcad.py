@@ -49,12 +49,14 @@ class TCAD(MCM):
         The loss on pseudo-anomalies: minus its logarithm ("log") or minus itself ("negated"),
         times this weight.
     unlabelled_share
-        The rounds stop when this share of the batch is left.
+        The rounds stop when this share of the batch is left; the paper goes on to 0.
     forget_rate
         The share of pseudo-labels that co-teaching drops; 0 turns it off.
     steps_per_round, adaptation_rate
         Adam's steps in each round, and its learning rate.
     """
+
+    _pool: np.ndarray  # the known normal rows, whose embeddings are O in equation 2
 
     def __init__(
         self,
@@ -74,7 +76,7 @@ class TCAD(MCM):
         contrastive_weight: float = 1.0,
         push: Push = "log",
         push_weight: float = 0.003,
-        unlabelled_share: float = 0.3,
+        unlabelled_share: float = 0.0,
         forget_rate: float = 0.0,
         steps_per_round: int = 20,
         adaptation_rate: float = 0.0005,
@@ -113,7 +115,7 @@ class TCAD(MCM):
 
     @classmethod
     def literal(cls, **settings: Any) -> Self:
-        """TCAD with equations 1 and 2 and the stopping rule as printed."""
+        """TCAD with equations 1 and 2 as printed."""
         return cls(**LITERAL | settings)
 
     def adapt(self, X: Table) -> Self:
@@ -141,7 +143,9 @@ class TCAD(MCM):
                 normal, abnormal = (remaining[i] for i in select_confident(scores, n_selected))
                 remaining = remaining[~torch.isin(remaining, torch.cat([normal, abnormal]))]
                 if self.forget_rate:
-                    normal, abnormal = filter_pseudo_labels(rows, normal, abnormal, self.forget_rate)
+                    normal, abnormal = filter_pseudo_labels(
+                        rows, normal, abnormal, self.forget_rate
+                    )
                 self._update(network, rows[normal], rows[abnormal])
             self.network_ = network.cpu()
             grown = np.vstack([self._pool, rows[normal].cpu().numpy()])

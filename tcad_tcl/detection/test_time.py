@@ -19,9 +19,7 @@ def select_confident(scores: Tensor, n_selected: int) -> tuple[Tensor, Tensor]:
     return order[: n_selected - n_abnormal], order[-n_abnormal:]
 
 
-def nearest_embeddings(
-    network: DualTaskAutoencoder, rows: Tensor, pool: Tensor, k: int
-) -> Tensor:
+def nearest_embeddings(network: DualTaskAutoencoder, rows: Tensor, pool: Tensor, k: int) -> Tensor:
     """KNN(h, O, k): the embeddings of each row's nearest known normal rows, (B, k, h)."""
     known = in_chunks(network.encoder, pool, 4096)
 
@@ -57,7 +55,9 @@ class Update(Network):
             return losses.mean()
         return -self.push_weight * ((losses + 1e-8).log() if self.push == "log" else losses).mean()
 
-    def adaptation_loss(self, main: Tensor, aux: Tensor, diversity: Tensor, abnormal: bool) -> Tensor:
+    def adaptation_loss(
+        self, main: Tensor, aux: Tensor, diversity: Tensor, abnormal: bool
+    ) -> Tensor:
         """Equation 1, for the rows of one pseudo-label."""
         tasks = self.network.combine(main, aux)
         diversity = self.network.diversity_weight * diversity

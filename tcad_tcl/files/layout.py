@@ -32,7 +32,9 @@ def _header_position(rows: Sequence[Sequence[str]]) -> int:
     header = pd.Series([cell.strip() for cell in rows[position] if cell.strip()])
     numbered = header.str.fullmatch(r"\d+").all() and header.astype(int).diff()[1:].eq(1).all()
     if kind_of(header) != "text" and not numbered:
-        raise ValueError(f"Line {position + 1} holds values. The table needs a row of column names.")
+        raise ValueError(
+            f"Line {position + 1} holds values. The table needs a row of column names."
+        )
     return position
 
 
@@ -61,9 +63,11 @@ def delimited_cells(path: Path) -> tuple[pd.DataFrame, str]:
         path,
         arrow_csv.ReadOptions(skip_rows=n_skipped, column_names=names, block_size=2**24),
         arrow_csv.ParseOptions(
-            separator,
+            delimiter=separator,
             newlines_in_values=True,
-            invalid_row_handler=lambda row: "error" if row.text.strip(separator + " \t") else "skip",
+            invalid_row_handler=lambda row: (
+                "error" if row.text.strip(separator + " \t") else "skip"
+            ),
         ),
         arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     ) as stream:

@@ -29,7 +29,7 @@ def read_table(
     Parameters
     ----------
     text
-        Columns to keep exactly as written, as categories. Names that the file lacks are passed over.
+        Columns to keep exactly as written, as categories. The file need not have them.
     like
         A table read earlier. Its columns get the same kinds here, and others stay text.
     decimal, dayfirst
@@ -77,7 +77,9 @@ def _cells(path: Path) -> tuple[pd.DataFrame, str | None]:
         check_shape(about.num_rows, about.num_columns)
         table = pd.read_parquet(path)
         return table.reset_index(drop=not any(table.index.names)), None
-    return (worksheet_cells(path), None) if path.suffix.lower() == ".xlsx" else delimited_cells(path)
+    return (
+        (worksheet_cells(path), None) if path.suffix.lower() == ".xlsx" else delimited_cells(path)
+    )
 
 
 def _decimal_mark(numbers: pd.DataFrame, separator: str | None) -> Decimal | None:

@@ -20,7 +20,7 @@ from .trees import SHAPES, Trees
 
 MEMBERS = (*SHAPES, "network")
 MIN_ROWS = 5
-SMALL_TABLE = 5_000  # below this, one held-out set is too noisy, so there are several
+SMALL_TABLE = 10_000  # below this, one held-out set is too noisy, so there are several
 MAX_HELD_OUT = 20_000
 MIN_WEIGHT, MIN_REFIT_WEIGHT = 0.05, 0.25
 

@@ -14,7 +14,6 @@ D_HIDDEN = 192
 BATCH_SIZE = 256
 MIN_STEPS_PER_EPOCH, MAX_STEPS_PER_EPOCH = 10, 100
 PRETRAINING_SHARE = 0.15
-MAX_INPUT = 4.0  # after asinh: about 27 standard deviations, past which it must not extrapolate
 
 
 class _Predictor(Network):
@@ -27,10 +26,6 @@ class _Predictor(Network):
 
     def loss(self, *batch: Tensor) -> Tensor:
         return target_loss(self.layers(batch[0]), batch[1])
-
-
-def _inputs(matrix: np.ndarray) -> np.ndarray:
-    return np.arcsinh(matrix).clip(-MAX_INPUT, MAX_INPUT)
 
 
 class FineTuned:
@@ -48,10 +43,13 @@ class FineTuned:
         device: str,
     ) -> None:
         self.d_out, self.device = d_out, device
+        self.range = matrix.min(axis=0), matrix.max(axis=0)
         epoch_length = steps_per_epoch(len(rows), BATCH_SIZE)
         steps = epochs * int(np.clip(epoch_length, MIN_STEPS_PER_EPOCH, MAX_STEPS_PER_EPOCH))
         with seeded(seed, device):
-            x, x_held = (torch.tensor(_inputs(matrix[r]), device=device) for r in (rows, held_out))
+            x, x_held = (
+                torch.tensor(self._inputs(matrix[r]), device=device) for r in (rows, held_out)
+            )
             t, t_held = (torch.tensor(y[r], device=device) for r in (rows, held_out))
             tcl = ContrastiveAutoencoder(x.shape[1], d_embedding=D_HIDDEN).to(device)
             network = _Predictor(tcl.encoder, d_out).to(device)
@@ -73,6 +71,10 @@ class FineTuned:
             )
         self.layers = network.layers.cpu()
 
+    def _inputs(self, matrix: np.ndarray) -> np.ndarray:
+        """Like the trees, the network does not extrapolate past the training values."""
+        return np.arcsinh(matrix.clip(*self.range))
+
     def output(self, matrix: np.ndarray) -> np.ndarray:
-        found = apply(self.layers, "forward", _inputs(matrix), self.device)
+        found = apply(self.layers, "forward", self._inputs(matrix), self.device)
         return found if self.d_out == 1 else softmax(found, axis=1)

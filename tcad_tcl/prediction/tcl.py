@@ -59,10 +59,10 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         temperature: float = 0.1,
         form: Form = "dot",
         loss_weights: tuple[float, float, float] = (1.0, 1.0, 1.0),
-        scaling: Scaling = "minmax",
+        scaling: Scaling = "standard",
         epochs: int = 15,
         batch_size: int = 256,
-        learning_rate: float = 0.003,
+        learning_rate: float = 0.001,
         device: str = "cpu",
         random_state: RandomState = None,
     ) -> None:

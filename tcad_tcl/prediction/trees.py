@@ -6,8 +6,13 @@ import lightgbm
 import numpy as np
 
 SHAPES: dict[str, dict[str, Any]] = {
-    "trees": {"num_leaves": 40, "feature_fraction": 0.5},
-    "random trees": {"num_leaves": 60, "feature_fraction": 0.7, "extra_trees": True},
+    "trees": {"num_leaves": 40, "feature_fraction": 0.5, "lambda_l2": 1.0},
+    "random trees": {
+        "num_leaves": 48,
+        "feature_fraction": 0.7,
+        "lambda_l2": 5.0,
+        "extra_trees": True,
+    },
 }
 
 
@@ -28,13 +33,13 @@ class Trees:
         self.d_out = d_out
         n_rows, n_trees = data.num_data(), d_out if d_out > 2 else 1
         # Larger problems bear larger steps, which keeps the time near linear in the rows.
-        rate = float(np.clip(0.05 * np.sqrt(n_rows * n_trees / 50_000), 0.05, 0.2))
+        size = n_trees * max(n_rows, 10_000) / 50_000
+        rate = float(np.clip(0.05 * np.sqrt(size), 0.05, 0.2))
         settings = SHAPES[kind] | {
             "objective": {1: "l2", 2: "binary"}.get(d_out, "multiclass"),
             "num_class": n_trees,
             "learning_rate": rate,
-            "lambda_l2": 1.0,
-            "min_data_in_leaf": int(np.clip(n_rows // 40, 2, 15)),
+            "min_data_in_leaf": int(np.clip(n_rows // 40, 2, 15 if kind == "trees" else 4)),
             "force_col_wise": True,  # else chosen by a timing test, which results depend on
             "deterministic": True,
             "seed": seed,
@@ -44,12 +49,13 @@ class Trees:
             self.booster = lightgbm.train(settings, data, n_rounds)
         else:
             assert rows is not None and held_out is not None
+            least_gain = 0.0 if d_out == 1 else 1e-4  # on separable classes the loss falls for ever
             self.booster = lightgbm.train(
                 settings,
                 data.subset(rows.tolist()),
                 int((40 if d_out > 2 else 75) / rate),
                 valid_sets=[data.subset(held_out.tolist())],
-                callbacks=[lightgbm.early_stopping(int(1.5 / rate), verbose=False)],
+                callbacks=[lightgbm.early_stopping(int(1.5 / rate), False, False, least_gain)],
             )
         self.booster.free_dataset()
 

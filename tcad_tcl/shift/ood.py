@@ -83,7 +83,7 @@ def ood_split(
     check_option("task", task, ("classification", "regression", None))
     check_share("tail_share", tail_share)
     names = ["openmax", "temperature"] if detector == "union" else [detector]
-    given = threshold if isinstance(threshold, Mapping | None) else {detector: threshold}
+    given: Any = threshold if isinstance(threshold, Mapping | None) else {detector: threshold}
     if given is not None and set(given) != set(names):
         raise ValueError(f"threshold needs a value for each of {names}; got {threshold!r}.")
 
@@ -91,7 +91,9 @@ def ood_split(
     matrix /= matrix.std() or 1.0
     if task == "regression" or (task is None and looks_continuous(pd.Series(np.ravel(y)))):
         values = numeric_target(y, len(matrix))
-        y = np.searchsorted(np.quantile(values, np.arange(1, N_TARGET_BINS) / N_TARGET_BINS), values)
+        y = np.searchsorted(
+            np.quantile(values, np.arange(1, N_TARGET_BINS) / N_TARGET_BINS), values
+        )
     labels = class_target(y, len(matrix))[1]
 
     seed = draw_seed(random_state)

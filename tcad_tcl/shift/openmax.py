@@ -10,7 +10,7 @@ N_REVISED = 10
 
 
 def tail_probability(own: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """Where distances fall in a Weibull fit to the largest of a class's own, moved to start at 1."""
+    """Where distances fall in a Weibull fit to a class's largest, moved to start at 1."""
     tail = np.sort(own)[-TAIL_SIZE:]
     if np.ptp(tail) < 1e-6:
         return (distances > tail[-1] + 1e-6).astype(float)

@@ -73,19 +73,19 @@ OURS = "TCLClassifier/Regressor"
 _ATTENTION = {"batch_size": 128, "steps_times_columns": 36_000}
 _FEW_TREES = {"n_estimators": 20}
 _BRIEF = {"epochs": 8, "trees": _FEW_TREES}
-_SCHEDULE = {"d_embedding": 64, "epochs": 15, "batch_size": 256, "learning_rate": 0.003}
+_SCHEDULE = {"d_embedding": 64, "epochs": 15, "batch_size": 256, "learning_rate": 0.001}
 
 # Each neural method has the best of its four trials; see the `prediction_tuning` experiment.
 PREDICTORS = {
     "FT-Transformer": _neural(rtdl.FTTransformer, 0.003, **_ATTENTION),
-    "DCN V2": _neural(DCN, 0.001),
-    "GrowNet": _neural(GrowNet, 0.003),
+    "DCN V2": _neural(DCN, 0.0005),
+    "GrowNet": _neural(GrowNet, 0.001),
     "ResNet": _neural(rtdl.ResNet, 0.001),
-    "MLP": _neural(rtdl.MLP, 0.001),
-    "AutoInt": _neural(AutoInt, 0.003, **_ATTENTION),
-    "TabR": _neural(TabR, 0.003, steps=1200),
-    "SCARF": Spec(_then_xgboost(Pretrained, SCARF), _SCHEDULE | {"scaling": "standard"}, _BRIEF),
-    "SubTab": Spec(_then_xgboost(Pretrained, SubTab), _SCHEDULE | {"scaling": "standard"}, _BRIEF),
+    "MLP": _neural(rtdl.MLP, 0.01),
+    "AutoInt": _neural(AutoInt, 0.01, **_ATTENTION),
+    "TabR": _neural(TabR, 0.01, steps=1200),
+    "SCARF": Spec(_then_xgboost(Pretrained, SCARF), _SCHEDULE | {"scaling": "minmax"}, _BRIEF),
+    "SubTab": Spec(_then_xgboost(Pretrained, SubTab), _SCHEDULE | {"scaling": "minmax"}, _BRIEF),
     "TCL": Spec(_then_xgboost(TCL), defaults(TCL()), _BRIEF),
     "XGBoost": Spec(_boosted("XGBoost"), {}, _FEW_TREES),
     "LightGBM": Spec(_boosted("LightGBM"), {}, _FEW_TREES),

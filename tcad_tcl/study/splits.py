@@ -30,7 +30,9 @@ def split(dataset: Dataset, seed: int, shift: str = "cluster", size: float = 1.0
     train, test = choose(dataset.X.to_numpy(), dataset.y, seed)
     normal, batch = dataset.X.iloc[train], dataset.X.iloc[test]
     if shift == "drift":
-        batch = batch + size * normal.std() * np.random.default_rng(seed).normal(size=batch.shape[1])
+        batch = batch + size * normal.std() * np.random.default_rng(seed).normal(
+            size=batch.shape[1]
+        )
     return Split(normal, batch, dataset.y[test])
 
 

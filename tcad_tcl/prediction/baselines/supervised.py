@@ -51,7 +51,9 @@ class Tokenizer(nn.Module):
         self.bias = nn.Parameter(torch.randn(self.n_tokens, d_token) / d_token**0.5)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.bias.expand(len(x), -1, -1).index_add(1, self.columns, x[..., None] * self.weight)
+        return self.bias.expand(len(x), -1, -1).index_add(
+            1, self.columns, x[..., None] * self.weight
+        )
 
 
 @dataclass
@@ -80,8 +82,10 @@ class NeuralPredictor:
         self.quantiles = QuantileTransformer(
             n_quantiles=min(len(y), 300), output_distribution="normal", random_state=0
         ).fit(matrix[:, self.varied])
-        self.mean, self.std = (0, 1) if self.classify else (y.mean(), y.std())
-        target = torch.tensor(y if self.classify else ((y - self.mean) / self.std).astype("float32"))
+        self.mean, self.std = map(float, (0, 1) if self.classify else (y.mean(), y.std()))
+        target = torch.tensor(
+            y if self.classify else ((y - self.mean) / self.std).astype("float32")
+        )
         columns = torch.from_numpy(np.unique(self.encoder.sources, return_inverse=True)[1])
         steps = min(self.steps, self.steps_times_columns // len(self.encoder.coders))
         with seeded(self.random_state, self.device):

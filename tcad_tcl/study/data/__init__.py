@@ -55,7 +55,9 @@ def _rtdl(name: str, task: Task) -> Entry:
 
 
 _EPSILON = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/binary/epsilon_normalized.bz2"
-_ANOSHIFT = "https://storage.googleapis.com/bitdefender_ml_artifacts/anoshift/Kyoto-2016_AnoShift.tar"
+_ANOSHIFT = (
+    "https://storage.googleapis.com/bitdefender_ml_artifacts/anoshift/Kyoto-2016_AnoShift.tar"
+)
 
 ANOMALY = _odds_folder("anomaly/")
 DEVELOPMENT = _odds_folder("development/")

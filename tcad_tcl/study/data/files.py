@@ -45,5 +45,7 @@ def locate(source: Source, *, download: bool = True) -> Path:
         pooch.retrieve(source.url, source.sha256, path.name, path.parent, progressbar=True)
     except (OSError, ValueError) as error:
         reason = "its checksum is wrong" if isinstance(error, ValueError) else type(error).__name__
-        raise DatasetUnavailable(f"Could not download {source.path} ({reason}). {advice}") from error
+        raise DatasetUnavailable(
+            f"Could not download {source.path} ({reason}). {advice}"
+        ) from error
     return path

@@ -46,7 +46,9 @@ def anoshift(path: Path) -> Loaded:
             name = f"{year}_subset_valid.parquet"
             if name not in members:
                 raise ValueError(f"{path} lacks subset/{name}.")
-            years.append(pd.read_parquet(archive.extractfile(members[name])).assign(**{PERIOD: year}))
+            years.append(
+                pd.read_parquet(archive.extractfile(members[name])).assign(**{PERIOD: year})
+            )
     table = pd.concat(years, ignore_index=True)
     kinds = {str(n): "category" if n in (0, 1, 2, 3, 13) else float for n in range(14)}
     return table[[*kinds, PERIOD]].astype(kinds), (table["18"].astype(int) != 1).to_numpy(dtype=int)

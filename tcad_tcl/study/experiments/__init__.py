@@ -19,7 +19,10 @@ class Experiment:
     timed: bool = False  # its jobs run one at a time
 
     def jobs(
-        self, profile: str, datasets: Sequence[str] | None = None, seeds: Sequence[int] | None = None
+        self,
+        profile: str,
+        datasets: Sequence[str] | None = None,
+        seeds: Sequence[int] | None = None,
     ) -> list[Job]:
         default_seeds = range(self.n_seeds if profile == "paper" else 1)
         methods = self.methods(profile)

@@ -23,7 +23,8 @@ WITHOUT = {
     "no common rule": {f"{_GROUPS}.COMMON_SHARE": 0.0},
     "no distinct rule": {f"{_GROUPS}.MIN_SEPARATION": 1e9},
     "no fringe rule": {f"{_GROUPS}.MIN_FRINGE_SHARE": 2.0},
-    "no adaptation": {f"{_GROUPS}.MIN_CORE_SHARE": 2.0},
+    "no drift rule": {f"{_GROUPS}.MIN_TILT": 1.0},
+    "no adaptation": {f"{_GROUPS}.MIN_CORE_SHARE": 2.0, f"{_GROUPS}.MIN_TILT": 1.0},
 }
 STRESSES = {
     "drift size": [0.0, 0.25, 0.5, 1.0, 2.0],
@@ -66,9 +67,8 @@ def _parts(name: str, dataset: Dataset, seed: int, **settings: Any) -> list[Row]
         with ExitStack() as stack:
             for target, value in constants.items():
                 stack.enter_context(patch(target, value))
-            for shift in ("cluster", "none"):
-                parts = _sample(dataset, seed, shift)
-                measured = _measure(name, parts, seed, settings, alarms=shift == "cluster")
+            for shift in ("cluster", "drift", "none"):
+                measured = _measure(name, _sample(dataset, seed, shift, 0.3), seed, settings)
                 rows.append({"method": part, "shift": shift} | measured)
     return rows
 

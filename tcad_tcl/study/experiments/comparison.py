@@ -54,7 +54,9 @@ def _scalings(name: str, dataset: Dataset, seed: int, rows: list[int], **given: 
     parts = split(dataset, seed).head(*rows)
     results = []
     for scaling in get_args(Scaling):
-        detector = adapted(fitted(name, parts.train, seed, given | {"scaling": scaling}), parts.test)
+        detector = adapted(
+            fitted(name, parts.train, seed, given | {"scaling": scaling}), parts.test
+        )
         scores = detector.decision_function(parts.test)
         results.append({"scaling": scaling, **detection_metrics(parts.y, scores)})
     return results

@@ -88,7 +88,9 @@ def prediction_results(profile: str) -> dict[str, Method]:
 
 def tcl_controls(profile: str) -> dict[str, Method]:
     tcl = PREDICTORS["TCL"]
-    return {name: tcl.method(evaluate, "TCL", profile, **change) for name, change in CONTROLS.items()}
+    return {
+        name: tcl.method(evaluate, "TCL", profile, **change) for name, change in CONTROLS.items()
+    }
 
 
 def _trials(name: str, dataset: Dataset, seed: int, trials: list[Row], **given: Any) -> list[Row]:

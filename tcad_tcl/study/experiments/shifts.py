@@ -19,7 +19,9 @@ def _distances(dataset: Dataset, seed: int, shift: str) -> list[Row]:
     row: Row = {"jd": jeffreys_divergence(train, test), "otdd": otdd(train, test, seed)}
     row |= {"n_train": len(train), "n_columns": train.shape[1], "n_anomalies": parts.y.sum()}
     if seed == 0 and shift == "cluster":
-        column = np.argmax([jeffreys_divergence(train[:, [j]], test[:, [j]]) for j in range(train.shape[1])])
+        column = np.argmax(
+            [jeffreys_divergence(train[:, [j]], test[:, [j]]) for j in range(train.shape[1])]
+        )
         edges = np.histogram_bin_edges(np.r_[train[:, column], test[:, column]], 20)
         row |= tsne(np.vstack([train[:200], test[:200]]), seed) | {"column": column}
         row |= {"n_train_shown": len(train[:200]), "edges": pack(edges)}

@@ -22,12 +22,13 @@ _PARTS: Variants = {
     "w/o adapt": {"adaptation_weight": 0.0},
 }
 _WEAK, _LOG, _EARLY = {"push_weight": 0.003}, {"push": "log"}, {"unlabelled_share": 0.3}
+DEFAULT = "+ weak log push"
 DEPARTURES: Variants = {
     "w/o TTCL": None,
     "TCAD (literal)": LITERAL,
     "+ early stop": LITERAL | _EARLY,
     "+ weak push": LITERAL | _WEAK,
-    "+ weak log push": LITERAL | _WEAK | _LOG,
+    DEFAULT: LITERAL | _WEAK | _LOG,
     "+ weak log push, early stop": LITERAL | _WEAK | _LOG | _EARLY,
 }
 SENSITIVITY: Variants = {
@@ -65,8 +66,9 @@ def _method(profile: str, changed: Variants, **extra: Any) -> Method:
 
 def ablations(profile: str) -> dict[str, Method]:
     literal_parts: Variants = {f"literal {k}": LITERAL | (v or {}) for k, v in _PARTS.items()}
+    departures = {"TCAD" if k == DEFAULT else k: v for k, v in DEPARTURES.items()}
     return {
-        "TCAD": _method(profile, DEPARTURES | _PARTS | literal_parts),
+        "TCAD": _method(profile, departures | _PARTS | literal_parts),
         "w/o aux": _method(profile, {"w/o aux": {}, "literal w/o aux": LITERAL}, auxiliary=False),
     }
 
@@ -94,7 +96,9 @@ def _state(detector: TCAD, parts: Split, plane: PCA | None) -> Row:
     for label, name in enumerate(["normal", "anomaly"]):
         row[f"{name}_quartiles"] = pack(np.quantile(scores[parts.y == label], [0.25, 0.5, 0.75]))
         if plane is not None:
-            row[f"{name}_xy"] = pack(plane.transform(detector.embed(parts.test[parts.y == label][:60])))
+            row[f"{name}_xy"] = pack(
+                plane.transform(detector.embed(parts.test[parts.y == label][:60]))
+            )
     return row
 
 

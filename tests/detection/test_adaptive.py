@@ -1,0 +1,109 @@
+import copy
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from tcad_tcl import AdaptiveDetector
+from tests.tables import cloud
+
+AWAY = np.array([0, 0, 12, 0, 0])
+
+
+def shifted_batch(seed):
+    """300 old rows, 300 of a new kind, and 20 scattered anomalies."""
+    anomalies = np.random.default_rng(seed).choice([-1, 1], (20, 5)) * (cloud(20, seed).abs() + 3)
+    parts = [cloud(300, seed + 1), cloud(300, seed + 2, centre=AWAY), anomalies]
+    return pd.concat(parts, ignore_index=True)
+
+
+@pytest.fixture
+def fitted():
+    return AdaptiveDetector(random_state=0).fit(cloud(1000))
+
+
+@pytest.mark.parametrize("seed", [10, 20, 30])
+def test_a_new_kind_of_row_is_a_new_pattern_and_never_plain_normal(fitted, seed):
+    batch = shifted_batch(seed)
+    y = np.arange(620) >= 600
+    assert fitted.predict(batch)[300:600].all()
+    report = fitted.adapt(batch).report(batch)
+    assert roc_auc_score(y, report["score"]) > 0.97
+    assert (report["status"][:300] == "normal").mean() > 0.85
+    assert (report["status"][300:600] == "new pattern").mean() > 0.85
+    assert "normal" not in set(report["status"][300:600])
+    assert (report["novelty"][300:600] > 1).all()
+    (group,) = fitted.groups_
+    assert next(iter(group.columns)) == "x2"
+    assert np.isin(group.rows, range(300, 600)).mean() > 0.95 and group.size > 250
+
+
+def test_a_rejected_group_is_flagged_now_and_in_later_batches(fitted):
+    batch, later = shifted_batch(10), shifted_batch(20)
+    fitted.adapt(batch).reject(0)
+    assert fitted.predict(batch)[300:600].all()
+    flags = fitted.adapt(later).predict(later)
+    assert flags[300:600].all() and flags[:300].mean() < 0.12 and not fitted.groups_
+    with pytest.raises(ValueError, match="no group 7"):
+        fitted.reject(7)
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.05, 0.1])
+@pytest.mark.parametrize("centre", [0.0, 0.7, AWAY], ids=["same", "drifted", "far"])
+def test_a_clean_batch_gets_about_the_stated_false_alarm_rate(rate, centre):
+    detector = AdaptiveDetector(false_alarm_rate=rate, random_state=0).fit(cloud(2000))
+    batch = pd.concat([cloud(700, 1), cloud(1300, 2, centre=centre)])
+    assert rate / 3 < detector.adapt(batch).predict(batch).mean() < 1.5 * rate + 0.015
+
+
+def test_contamination_flags_that_share_without_a_refit(fitted):
+    batch = shifted_batch(10)
+    fitted.adapt(batch)
+    for share, count in [(0.05, 31), (0.2, 124)]:
+        assert fitted.set_params(contamination=share).predict(batch).sum() == count
+
+
+def test_scattered_anomalies_are_not_learned(fitted):
+    batch = pd.concat([cloud(400, 1), 6 * cloud(100, 2)])
+    before = fitted.decision_function(batch)
+    assert np.array_equal(fitted.adapt(batch).decision_function(batch), before)
+
+
+def test_a_tiny_batch_changes_nothing(fitted):
+    before = pickle.dumps(copy.deepcopy(fitted))
+    assert pickle.dumps(copy.deepcopy(fitted.adapt(cloud(29, 1, centre=AWAY)))) == before
+
+
+def test_endless_new_batches_fit_in_bounded_memory():
+    detector, sizes = AdaptiveDetector(random_state=0).fit(cloud(200)), []
+    for number in range(1, 41):
+        direction = np.random.default_rng(number).choice([-9, 0, 9], 5)
+        detector.adapt(cloud(100, number, centre=direction) * 0.5 + direction)
+        sizes.append(len(pickle.dumps(detector)))
+    assert detector.groups_[-1].id > 20
+    assert sizes[-1] < 1.2 * sizes[24]
+
+
+@pytest.mark.parametrize("column", ["x0", "x3"])
+def test_the_explanation_names_the_column_at_fault(fitted, column):
+    rows = cloud(20, 1)
+    rows[column] += 15
+    shares = fitted.explain(rows)
+    assert (shares.idxmax(axis=1) == column).all()
+    np.testing.assert_allclose(shares.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_units_and_offsets_change_no_score(seed):
+    rng = np.random.default_rng(seed)
+    factor, offset = 10.0 ** rng.integers(-6, 7, 5), rng.normal(size=5)
+    train, batch = cloud(500, seed), shifted_batch(seed)
+    batch.loc[0, "x1"] = 1000
+    scores = [
+        AdaptiveDetector(random_state=0).fit(a).adapt(b).decision_function(b)
+        for a, b in [(train, batch), ((train + offset) * factor, (batch + offset) * factor)]
+    ]
+    np.testing.assert_allclose(*scores, rtol=1e-3)
+    assert scores[1].argmax() == 0
