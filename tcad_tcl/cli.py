@@ -72,36 +72,25 @@ def _parser() -> argparse.ArgumentParser:
 def _run(args: argparse.Namespace) -> str:
     from . import workflows
     from .core.progress import showing_progress
-    from .files.reading import read_table
     from .files.writing import check_output, write_table
 
     check_output(args.output, [args.known, args.new])
-    spelling = {
-        "text": [*args.category, *filter(None, [args.id])],
-        "decimal": args.decimal,
-        "dayfirst": args.date_order and args.date_order == "dmy",
-    }
+    target = getattr(args, "target", None)
     shared = {"id_column": args.id, "random_state": args.seed}
     with showing_progress():
-        if args.command == "detect":
-            known = read_table(args.known, **spelling)
-            outcome = workflows.detect(
-                known,
-                read_table(args.new, like=known, **spelling),
-                method=args.method,
-                reject=args.reject,
-                false_alarm_rate=args.false_alarm_rate,
-                contamination=args.contamination,
-                **shared,
-            )
+        known, new = workflows.read_pair(
+            args.known,
+            args.new,
+            text=[*args.category, *filter(None, [args.id, target])],
+            decimal=args.decimal,
+            date_order=args.date_order,
+        )
+        if args.command == "predict":
+            outcome = workflows.predict(known, new, args.target, task=args.task, **shared)
         else:
-            spelling["text"].append(args.target)
-            known = read_table(args.known, **spelling)
-            new = read_table(args.new, like=known, **spelling)
-            decimal = known.attrs["decimal"]
-            outcome = workflows.predict(
-                known, new, args.target, task=args.task, decimal=decimal, **shared
-            )
+            options = ("method", "reject", "false_alarm_rate", "contamination")
+            shared |= {name: getattr(args, name) for name in options}
+            outcome = workflows.detect(known, new, **shared)
     write_table(outcome.table, args.output)
     return f"{outcome.summary}\nWrote {args.output}."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .core.reference import USUAL_SHARE
 from .core.table import find_column
 from .core.targets import looks_continuous
 from .detection.adaptive import MIN_BATCH_ROWS, AdaptiveDetector
+from .files.reading import read_table
 
 N_TOP_COLUMNS = 3
 N_SHOWN = 5
@@ -22,7 +24,23 @@ N_SHOWN = 5
 class Outcome:
     table: pd.DataFrame  # one row for each input row, in order
     summary: str
-    model: Any
+    shares: pd.DataFrame | None = None  # of each column in each anomaly score
+
+
+def read_pair(
+    known: Path,
+    new: Path,
+    *,
+    text: Sequence[str] = (),
+    decimal: Decimal | None = None,
+    date_order: str | None = None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Two files, the second with the column kinds of the first."""
+    check_option("The date order", date_order, ("dmy", "mdy", None))
+    check_option("The decimal mark", decimal, (".", ",", None))
+    dayfirst = None if date_order is None else date_order == "dmy"
+    first = read_table(known, text=text, decimal=decimal, dayfirst=dayfirst)
+    return first, read_table(new, like=first, text=text, decimal=decimal, dayfirst=dayfirst)
 
 
 def _without(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
@@ -86,7 +104,8 @@ def detect(
         for group_id in dict.fromkeys(reject):
             model.reject(group_id)
         report = model.report(rows).reset_index(drop=True)
-    report["top_columns"] = _top_columns(model.explain(rows))
+    shares = model.explain(rows)
+    report["top_columns"] = _top_columns(shares)
     report = _with_ids(report, batch, id_column)
 
     counts = report["status"].value_counts()
@@ -110,7 +129,7 @@ def detect(
     for position, row in top.iterrows():
         label = f"row {position + 1}" + (f" ({row.iloc[0]})" if id_column else "")
         lines.append(f"  {label}: score {row['score']:.3g}, from {row['top_columns']}")
-    return Outcome(report, "\n".join(lines), model)
+    return Outcome(report, "\n".join(lines), shares)
 
 
 def _labels(target: pd.Series) -> pd.Series:
@@ -129,7 +148,6 @@ def predict(
     target: str,
     *,
     task: str | None = None,
-    decimal: Decimal | None = None,
     id_column: str | None = None,
     **settings: Any,
 ) -> Outcome:
@@ -142,7 +160,7 @@ def predict(
         find_column(new.columns, id_column)
     y = _labels(train[find_column(train.columns, target)])
     if task == "regression" or (task is None and kind_of(y) == "number"):
-        numbers = pd.Series(as_numbers(y, decimal))
+        numbers = pd.Series(as_numbers(y, train.attrs.get("decimal")))
         if task or looks_continuous(numbers):
             task, y = "regression", numbers
     task = task or "classification"
@@ -162,4 +180,4 @@ def predict(
         f"({1 - USUAL_SHARE:.0%} is usual).",
         *_ignored(model),
     ]
-    return Outcome(_with_ids(result, new, id_column), "\n".join(lines), model)
+    return Outcome(_with_ids(result, new, id_column), "\n".join(lines))

@@ -72,7 +72,7 @@ def test_predict_classes_in_the_users_labels(batch):
 
 def test_predict_a_quantity(batch):
     batch.drop(columns="amount").to_csv("batch.csv", index=False)
-    assert (run(f"{PREDICT} --target amount")["prediction"] - batch["amount"]).abs().median() < 70
+    assert (run(f"{PREDICT} --target amount")["prediction"] - batch["amount"]).abs().median() < 65
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,10 @@ from .table import distinct_rows
 N_NEIGHBOURS = 5
 MAX_REFERENCE_ROWS = 16_384
 MAX_CALIBRATION_ROWS = 4_096
-KNEE = 1.0  # standard deviations from the median at which compression sets in
+# Compression sets in this many standard deviations from the median. An early knee on a short-tailed
+# column would pack its sparse edges together and hide the anomalies there.
+LONG_TAIL_KNEE, SHORT_TAIL_KNEE = 1.0, 4.0
+LONG_TAIL_KURTOSIS = 6.0  # the Laplace distribution's
 SHRINKAGE = 0.1
 USUAL_SHARE = 0.95  # this share of the training rows scores 1 or less
 FREE_RANGES = 3  # a value this many column ranges outside the known ones adds to the distance
@@ -53,6 +56,9 @@ class Reference:
         self.rows = rows
         self.k = min(N_NEIGHBOURS, len(rows) - 1)
         self.median = np.median(rows[:n_training], axis=0).astype(float)
+        squares = (rows[:n_training] - rows[:n_training].mean(axis=0, dtype=float)) ** 2
+        long_tailed = (squares**2).mean(axis=0) > LONG_TAIL_KURTOSIS * squares.mean(axis=0) ** 2
+        self.knee = np.where(long_tailed, LONG_TAIL_KNEE, SHORT_TAIL_KNEE)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
         compressed = self._compress(rows)
         spread = np.where(self.high > self.low, compressed.std(axis=0), 1.0)
@@ -74,7 +80,7 @@ class Reference:
         return self._compress(matrix) @ self.whitening
 
     def _compress(self, matrix: np.ndarray) -> np.ndarray:
-        return KNEE * np.arcsinh((matrix - self.median) / KNEE)
+        return self.knee * np.arcsinh((matrix - self.median) / self.knee)
 
     def match(self, matrix: np.ndarray, *, explain: bool = False) -> Match:
         size = max(256, CHUNK_CELLS // matrix.shape[1])

@@ -14,6 +14,9 @@ SHAPES: dict[str, dict[str, Any]] = {
         "extra_trees": True,
     },
 }
+# Drawing columns for each node is slower than for each tree, but no tree then lacks the one that
+# matters and fits noise in its place.
+MAX_CELLS_BY_NODE = 300_000
 
 
 class Trees:
@@ -35,7 +38,7 @@ class Trees:
         # Larger problems bear larger steps, which keeps the time near linear in the rows.
         size = n_trees * max(n_rows, 10_000) / 50_000
         rate = float(np.clip(0.05 * np.sqrt(size), 0.05, 0.2))
-        settings = SHAPES[kind] | {
+        settings: dict[str, Any] = SHAPES[kind] | {
             "objective": {1: "l2", 2: "binary"}.get(d_out, "multiclass"),
             "num_class": n_trees,
             "learning_rate": rate,
@@ -45,6 +48,9 @@ class Trees:
             "seed": seed,
             "verbose": -1,
         }
+        settings["num_leaves"] = int(np.clip(n_rows // 100, 6, settings["num_leaves"]))
+        if n_rows * data.num_feature() <= MAX_CELLS_BY_NODE:
+            settings["feature_fraction_bynode"] = settings.pop("feature_fraction")
         if n_rounds:
             self.booster = lightgbm.train(settings, data, n_rounds)
         else:

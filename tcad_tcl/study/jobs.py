@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from joblib import parallel_config
 from threadpoolctl import threadpool_limits
 
 from ..core.runtime import seeded
@@ -69,7 +70,8 @@ def controlled(seed: int) -> Iterator[None]:
     with _ONE_AT_A_TIME:
         threads, state = torch.get_num_threads(), np.random.get_state()
         try:
-            with threadpool_limits(1), seeded(seed):
+            # Left to itself, a library's own joblib call would go back to the cluster, and wait.
+            with threadpool_limits(1), parallel_config(backend="sequential"), seeded(seed):
                 torch.set_num_threads(1)
                 np.random.seed(seed)
                 yield

@@ -10,9 +10,12 @@ from ..files.atomic import replacing
 from .jobs import KEY, Row
 
 RESULTS = Path(__file__).resolve().parents[2] / "results"
-PUBLISHED = RESULTS / "paper"
 _ORIGIN = ["status", "job_seconds", "job", "settings", "version", "data_checksum", "n_rows"]
 _FIRST = ["dataset", "method", "seed", "auc_roc", "auc_pr", "f1", "macro_f1", "rmse"]
+
+
+def published_folder(profile: str) -> Path:
+    return RESULTS / profile
 
 
 def own_folder(profile: str) -> Path:

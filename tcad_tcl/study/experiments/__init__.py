@@ -37,7 +37,7 @@ class Experiment:
 _ANOMALY = (data.ANOMALY, data.BUNDLED_ANOMALY)
 _DEVELOPMENT = (data.DEVELOPMENT, data.BUNDLED_ANOMALY)
 _TABLES = (data.PREDICTION, data.BUNDLED_PREDICTION)
-_CHECKED = ["cardio", "ionosphere", "satellite", "wbc"]
+_CHECKED = ["cardio", "ionosphere", "letter", "satellite", "vowels", "wbc"]
 _TRACKED = ["pendigits", "cardiotocography", "cardio", "breastw"]  # as in the paper's Table 2
 _TUNED = ["adult", "higgs_sample", "california_housing", "year_sample"]
 

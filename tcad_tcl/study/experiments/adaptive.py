@@ -18,7 +18,8 @@ OURS = "AdaptiveDetector"
 _REFERENCE, _GROUPS = "tcad_tcl.core.reference", "tcad_tcl.detection.groups"
 WITHOUT = {
     "whole": {},
-    "no compression": {f"{_REFERENCE}.KNEE": 1e6},
+    "no compression": {f"{_REFERENCE}.{tail}_TAIL_KNEE": 1e6 for tail in ("LONG", "SHORT")},
+    "all columns compressed hard": {f"{_REFERENCE}.LONG_TAIL_KURTOSIS": 0.0},
     "no decorrelation": {f"{_REFERENCE}.SHRINKAGE": 1e3},
     "no common rule": {f"{_GROUPS}.COMMON_SHARE": 0.0},
     "no distinct rule": {f"{_GROUPS}.MIN_SEPARATION": 1e9},

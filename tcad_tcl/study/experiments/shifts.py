@@ -18,7 +18,7 @@ def _distances(dataset: Dataset, seed: int, shift: str) -> list[Row]:
     train, test = parts.train.to_numpy(), parts.test.to_numpy()[parts.y == 0]
     row: Row = {"jd": jeffreys_divergence(train, test), "otdd": otdd(train, test, seed)}
     row |= {"n_train": len(train), "n_columns": train.shape[1], "n_anomalies": parts.y.sum()}
-    if seed == 0 and shift == "cluster":
+    if shift == "cluster":
         column = np.argmax(
             [jeffreys_divergence(train[:, [j]], test[:, [j]]) for j in range(train.shape[1])]
         )
@@ -50,7 +50,7 @@ def _ood_check(dataset: Dataset, seed: int, random: bool, max_rows: int) -> list
     row = Fitted("XGBoost", dataset, train, seed).metrics(test)
     for name, rows in {"linear_train": train, "linear_test": test}.items():
         row[name] = linear.score(matrix[rows], y[rows])
-    if seed == 0 and not random:
+    if not random:
         ((detector, threshold),) = found.thresholds.items()
         counts, edges = np.histogram(found.scores[detector], 40)
         row |= {"detector": detector, "threshold": threshold, "n_train_shown": len(train[:500])}

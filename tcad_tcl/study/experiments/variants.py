@@ -32,7 +32,7 @@ DEPARTURES: Variants = {
     "+ weak log push, early stop": LITERAL | _WEAK | _LOG | _EARLY,
 }
 SENSITIVITY: Variants = {
-    "TCAD": {},
+    "default": {},
     **{f"k = {k}": {"n_neighbors": k} for k in (1, 10)},
     **{f"rate = {rate}": {"selection_rate": rate} for rate in (0.05, 0.15, 0.2)},
     "rate = true": {"selection_rate": "contamination"},
@@ -53,7 +53,7 @@ def _adapt_each(
     results = []
     for label, changes in changed.items():
         if changes and changes.get("selection_rate") == "contamination":
-            changes = {"selection_rate": float(parts.y.mean())}  # the paper's option; it is marked
+            changes = changes | {"selection_rate": float(parts.y.mean())}  # the paper's option
         model = detector if changes is None else adapted(detector, parts.test, **changes)
         scores = model.decision_function(parts.test)
         results.append({"method": label, **detection_metrics(parts.y, scores)})
@@ -64,11 +64,20 @@ def _method(profile: str, changed: Variants, **extra: Any) -> Method:
     return DETECTORS["TCAD"].method(_adapt_each, "TCAD", profile, changed=changed, **extra)
 
 
+def _both_forms(profile: str, changed: Variants) -> dict[str, Method]:
+    """The literal form runs on one seed, as the paper's own version of these experiments did."""
+    literal = _method(profile, _literal(changed))
+    return {"TCAD": _method(profile, changed), "TCAD (literal)": replace(literal, max_seeds=1)}
+
+
+def _literal(changed: Variants) -> Variants:
+    return {f"literal {label}": LITERAL | (changes or {}) for label, changes in changed.items()}
+
+
 def ablations(profile: str) -> dict[str, Method]:
-    literal_parts: Variants = {f"literal {k}": LITERAL | (v or {}) for k, v in _PARTS.items()}
     departures = {"TCAD" if k == DEFAULT else k: v for k, v in DEPARTURES.items()}
     return {
-        "TCAD": _method(profile, departures | _PARTS | literal_parts),
+        "TCAD": _method(profile, departures | _PARTS | _literal(_PARTS)),
         "w/o aux": _method(profile, {"w/o aux": {}, "literal w/o aux": LITERAL}, auxiliary=False),
     }
 
@@ -81,31 +90,29 @@ def tcad_development(profile: str) -> dict[str, Method]:
 
 
 def sensitivity(profile: str) -> dict[str, Method]:
-    return {"TCAD": _method(profile, SENSITIVITY)}
+    return _both_forms(profile, SENSITIVITY)
 
 
 def co_teaching(profile: str) -> dict[str, Method]:
     rates: Variants = {f"{rate:.0%}": {"forget_rate": rate} for rate in (0, 0.1, 0.2, 0.3, 0.4)}
-    return {"TCAD": _method(profile, rates)}
+    return _both_forms(profile, rates)
 
 
-def _state(detector: TCAD, parts: Split, plane: PCA | None) -> Row:
-    """How the scores stand and, if there is a plane to draw on, where some embeddings lie."""
+def _state(detector: TCAD, parts: Split, plane: PCA) -> Row:
+    """How the scores stand and where some embeddings lie."""
     scores = detector.decision_function(parts.test)
     row: Row = dict(detection_metrics(parts.y, scores))
     for label, name in enumerate(["normal", "anomaly"]):
         row[f"{name}_quartiles"] = pack(np.quantile(scores[parts.y == label], [0.25, 0.5, 0.75]))
-        if plane is not None:
-            row[f"{name}_xy"] = pack(
-                plane.transform(detector.embed(parts.test[parts.y == label][:60]))
-            )
+        shown = parts.test[parts.y == label][:60]
+        row[f"{name}_xy"] = pack(plane.transform(detector.embed(shown)))
     return row
 
 
 def _rounds(name: str, dataset: Dataset, seed: int, **settings: Any) -> list[Row]:
     parts = split(dataset, seed)
     trained = fitted(name, parts.train, seed, settings)
-    plane = PCA(2, svd_solver="full").fit(trained.embed(parts.test)) if seed == 0 else None
+    plane = PCA(2, svd_solver="full").fit(trained.embed(parts.test))
     rows = []
     for label, changes in variants(name).items():
         detector = copy.deepcopy(trained).set_params(**changes)

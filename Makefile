@@ -1,0 +1,60 @@
+PROFILE ?= paper
+PYTHON ?= python3
+JOBS ?= 2
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+STAGE := _build/source
+RUNS := $(CURDIR)/_build/runs
+# The two that other chapters share rows with go first.
+CHAPTERS := main_results prediction_results ablations sensitivity beyond_detection co_teaching \
+	shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
+	scoring_audit prediction_cost your_data
+
+ifeq ($(filter $(PROFILE),paper quick),)
+$(error PROFILE must be paper or quick)
+endif
+ifeq ($(PROFILE),quick)
+EXECUTE := TCAD_TCL_RUNS="$(RUNS)" TCAD_TCL_JOBS=1
+endif
+ROWS := $(if $(EXECUTE),"$(RUNS)"/quick,results/paper)
+
+.PHONY: install book test check reproduce benchmarks
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[test]'
+	touch $@
+
+# Always from clean: an incremental build misses warnings.
+book: install
+	rm -rf _build
+	mkdir -p $(STAGE)/notebooks
+	cp -R _config.yml _toc.yml book $(STAGE)
+	$(MAKE) --no-print-directory -j $(JOBS) $(CHAPTERS:%=$(STAGE)/notebooks/%.ipynb)
+	.venv/bin/jupyter-book build $(STAGE) --path-output . --warningiserror --keep-going --quiet
+	mkdir _build/html/files
+	cp notebooks/*.ipynb $(ROWS)/*.csv _build/html/files
+
+$(STAGE)/notebooks/%.ipynb: notebooks/%.ipynb
+	$(EXECUTE) .venv/bin/papermill $< $@ -p profile $(PROFILE) --no-progress-bar --log-level ERROR
+
+test: install
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check --quiet
+	.venv/bin/mypy
+	.venv/bin/pytest --quiet --numprocesses $(JOBS)
+
+# Leaves the `paper` book in _build/html. Needs Chromium.
+check: install
+	$(MAKE) book PROFILE=quick
+	TCAD_TCL_RUNS="$(RUNS)" .venv/bin/python -m tcad_tcl.study --profile quick
+	.venv/bin/pytest --quiet -m site
+	$(MAKE) book PROFILE=paper
+	.venv/bin/pytest --quiet --numprocesses $(JOBS) -m 'site or install'
+
+reproduce: install
+	.venv/bin/python -m tcad_tcl.study
+
+benchmarks: install
+	.venv/bin/python -m benchmarks

@@ -1,0 +1,1 @@
+"""How results reach a page: figures, tables, glue and verdicts."""

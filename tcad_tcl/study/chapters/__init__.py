@@ -1,0 +1,1 @@
+"""The tables, figures and verdicts of each notebook, in a module of the notebook's name."""

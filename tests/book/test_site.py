@@ -1,0 +1,72 @@
+"""Opens each built page in a browser with no network."""
+
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+SITE = ROOT / "_build/html"
+PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
+pytestmark = pytest.mark.site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    assert program, f"The browser test needs one of {names} on the PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:
+        tab = context.new_page()
+        tab.failures = []
+        tab.on("requestfailed", lambda request: tab.failures.append(request.url))
+        yield tab
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_whole(tab, name):
+    tab.goto((SITE / f"{name}.html").as_uri())
+    if n_formulas := tab.locator("article .math").count():
+        tab.wait_for_function(f"document.querySelectorAll('mjx-container').length >= {n_formulas}")
+    assert not tab.failures and not tab.locator("mjx-merror").count()
+    images = tab.eval_on_selector_all("article img", "all => all.map(i => [i.naturalWidth, i.alt])")
+    assert all(width and alt for width, alt in images)
+    assert not tab.locator("article .pasted-text:empty").count()
+    text = tab.inner_text("article")
+    assert not re.search(r"Traceback|\{glue|\{cite|\\frac|\\\(|\$\$|\bnan\b|np\.float", text)
+    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    for link in set(tab.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")):
+        if (parts := urlsplit(link)).scheme == "file":
+            target = Path(url2pathname(parts.path))
+            assert target.exists(), link
+            assert not parts.fragment or f'id="{unquote(parts.fragment)}"' in target.read_text(), (
+                link
+            )
+
+
+def test_the_verdict_page_covers_every_table_and_figure(tab):
+    tab.goto((SITE / "book/verdicts.html").as_uri())
+    tcad, tcl = tab.inner_text("#tcad"), tab.inner_text("#tcl")
+    for text, kind, last in [
+        (tcad, "Table", 12),
+        (tcad, "Figure", 7),
+        (tcl, "Table", 6),
+        (tcl, "Figure", 3),
+    ]:
+        named = " ".join(re.findall(rf"{kind}s? \d+(?: and \d+)?", text))
+        assert {int(number) for number in re.findall(r"\d+", named)} == set(range(1, last + 1))
+
+
+def test_search_works(tab):
+    tab.goto((SITE / "search.html").as_uri() + "?q=OpenMax")
+    assert "TCL" in tab.wait_for_selector("#search-results a[href*='book/tcl.html']").inner_text()
