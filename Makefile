@@ -8,7 +8,7 @@ RUNS := $(CURDIR)/_build/runs
 # The two that other chapters share rows with go first.
 CHAPTERS := main_results prediction_results ablations sensitivity beyond_detection co_teaching \
 	shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
-	scoring_audit prediction_cost your_data
+	scoring_audit prediction_cost your_data speed
 
 ifeq ($(filter $(PROFILE),paper quick),)
 $(error PROFILE must be paper or quick)

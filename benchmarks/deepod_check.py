@@ -36,6 +36,6 @@ def compare(dataset: str, name: str) -> list[dict]:
 
 
 if __name__ == "__main__":
-    rows = [r for d in ("ionosphere", "vowels", "wbc") for name in THEIRS for r in compare(d, name)]
+    rows = [r for d in ("ionosphere", "wbc", "wine") for name in THEIRS for r in compare(d, name)]
     path = store.RESULTS / "benchmarks" / "deepod.csv"
     pd.DataFrame(rows).to_csv(path, index=False, float_format="%.4f")

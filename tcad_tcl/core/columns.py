@@ -17,7 +17,7 @@ LINEAR_RANGE = 1e3  # scaled values grow logarithmically past this, so 1e30 stay
 DAY = 86_400.0
 CYCLES = {"time of day": DAY, "day of week": 7 * DAY, "time of year": 365.2425 * DAY}
 ID_WORDS = {"id", "key", "unnamed"}
-COUNTER_WORDS = ID_WORDS | set("index idx no nr number seq serial timestamp ts epoch".split())  # noqa: SIM905
+COUNTER_WORDS = ID_WORDS | set("index idx no nr number seq serial timestamp ts epoch".split())
 
 
 def _tame(z: np.ndarray) -> np.ndarray:

@@ -174,13 +174,14 @@ class AdaptiveDetector(Detector):
     def _calibrate(self) -> None:
         """Where accepted groups are present, their ordinary rows may raise the threshold.
 
-        Rows past a fence, extrapolated from the groups' median score, do not count as ordinary.
+        Rows past a fence, extrapolated from the groups' upper quartile, do not count as ordinary.
         """
         own = self._normal_scores = self._known.own_scores
         scores, owners, barred = self._assess(self._batch)
         grouped = scores[owners != NO_GROUP]
         if len(grouped) >= MIN_CORE_ROWS:
-            fence = FENCE * max(1.0, np.median(grouped) / max(np.median(own), 0.1))
+            looseness = np.quantile(grouped, 0.75) / max(np.quantile(own, 0.75), 0.1)
+            fence = FENCE * max(1.0, looseness)
             ordinary = np.append(scores[(scores <= fence) & ~barred], 0.0)
             levels = np.linspace(0, 1, 4001)
             self._normal_scores = np.maximum(

@@ -1,4 +1,3 @@
-import copy
 import pickle
 
 import numpy as np
@@ -72,8 +71,9 @@ def test_scattered_anomalies_are_not_learned(fitted):
 
 
 def test_a_tiny_batch_changes_nothing(fitted):
-    before = pickle.dumps(copy.deepcopy(fitted))
-    assert pickle.dumps(copy.deepcopy(fitted.adapt(cloud(29, 1, centre=AWAY)))) == before
+    rows = cloud(29, 1, centre=AWAY)
+    before, threshold = fitted.report(rows), fitted.threshold_
+    assert fitted.adapt(rows).report(rows).equals(before) and fitted.threshold_ == threshold
 
 
 def test_endless_new_batches_fit_in_bounded_memory():

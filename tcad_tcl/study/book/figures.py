@@ -14,7 +14,7 @@ from ..packing import unpack
 from ..predictors import OURS
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, SKY, GREEN, ORANGE, RED, PINK = "#0072B2 #56B4E9 #009E73 #E69F00 #D55E00 #CC79A7".split()  # noqa: SIM905
+BLUE, SKY, GREEN, ORANGE, RED, PINK = "#0072B2 #56B4E9 #009E73 #E69F00 #D55E00 #CC79A7".split()
 GREY, BLACK = "#8C8C8C", "#222222"
 COLOURS = {
     **dict.fromkeys(["AdaptiveDetector", OURS], GREEN),
