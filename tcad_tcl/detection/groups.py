@@ -93,14 +93,16 @@ def find_cores(
     common = novel & (pooled <= np.quantile(pooled, COMMON_SHARE))
 
     radius = _radius(within, OWN_REACH)
-    usual_radius = np.median(_radius(euclidean_distances(known[:500], known), OWN_REACH))
-    distinct = novel & (radius <= MAX_LOOSENESS * usual_radius)
-    distinct &= _radius(across, OWN_REACH) > MIN_SEPARATION * radius
+    among_known, gap = euclidean_distances(known[:500], known), _radius(across, OWN_REACH)
+    usual_radius = np.median(_radius(among_known, OWN_REACH))
+    distinct = novel & (radius <= MAX_LOOSENESS * usual_radius) & (gap > MIN_SEPARATION * radius)
     if distinct.any():
         distinct &= radius <= np.quantile(radius[distinct], CORE_SHARE)
 
     core = np.flatnonzero(common | distinct)
-    reach = np.maximum(radius[core], usual_radius)
+    # Categories break a cloud into pieces. Far from the known rows, a usual step joins them.
+    step = np.minimum(gap[core] / MIN_SEPARATION, np.median(among_known))
+    reach = np.maximum(np.maximum(radius[core], usual_radius), step)
     linked = within[np.ix_(core, core)] <= np.minimum.outer(reach, reach)
     n_parts, part = connected_components(linked, directed=False)
     parts = sorted((core[part == number] for number in range(n_parts)), key=len, reverse=True)

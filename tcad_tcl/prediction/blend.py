@@ -1,6 +1,7 @@
 """What TCLClassifier and TCLRegressor share: three kinds of model, weighted on held-out rows."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,11 @@ from ..core.runtime import resolve_device
 from ..core.sampling import RandomState, draw_seed
 from ..core.table import Table, TableEncoder, TableEstimator, distinct_rows
 from .fine_tuned import FineTuned
-from .trees import SHAPES, Trees
+from .kernel import Kernel
+from .trees import KINDS, SMALL_TABLE, Trees
 
-MEMBERS = (*SHAPES, "network")
+MEMBERS = (*KINDS, "kernel", "network")
 MIN_ROWS = 5
-SMALL_TABLE = 10_000  # below this, one held-out set is too noisy, so there are several
 MAX_HELD_OUT = 20_000
 MIN_WEIGHT, MIN_REFIT_WEIGHT = 0.05, 0.25
 
@@ -31,7 +32,7 @@ def held_out_sets(matrix: np.ndarray, y: np.ndarray, rng: np.random.Generator) -
     if len(first) < 10 * MIN_ROWS:  # too few to spare whole ones
         first = identity = np.arange(len(y))
     place = np.lexsort([rng.random(len(first)), y[first]]).argsort()[identity]
-    if len(first) < SMALL_TABLE:
+    if len(first) < SMALL_TABLE:  # one set would be too noisy
         return [place % 5 == fold for fold in range(1, 5)]
     return [place % max(10, len(first) // MAX_HELD_OUT) == 1]
 
@@ -56,7 +57,7 @@ class Blend(TableEstimator):
     def __init__(
         self,
         *,
-        members: Sequence[str] = MEMBERS,
+        members: Sequence[str] | None = None,
         pretrain: bool = True,
         epochs: int = 20,
         device: str = "cpu",
@@ -74,9 +75,10 @@ class Blend(TableEstimator):
         return self._reference.match(self._novelty_encoder.transform(X)).scores
 
     def _start(self, X: Table) -> np.ndarray:
-        check_count("the number of members", len(self.members))
-        for member in self.members:
-            check_option("Each member", member, MEMBERS)
+        if self.members is not None:
+            check_count("the number of members", len(self.members))
+            for member in self.members:
+                check_option("Each member", member, MEMBERS)
         check_count("epochs", self.epochs)
         resolve_device(self.device)
         matrix = self._fit_table(X, TableEncoder())
@@ -95,22 +97,27 @@ class Blend(TableEstimator):
         matrix = self._widened(X, matrix, y)
         data = Trees.binned(matrix, y, seed)
 
-        def fit(member: str, mask: np.ndarray) -> Any:
+        @cache
+        def fit(member: str, fold: int) -> Any:
+            mask, own_seed = masks[fold], int(rng.integers(2**31))
             parts: Any = {"rows": np.flatnonzero(~mask), "held_out": np.flatnonzero(mask)}
-            own_seed = int(rng.integers(2**31))
-            if member in SHAPES:
+            if member in KINDS:
                 return Trees(member, data, d_out, own_seed, **parts)
+            if member == "kernel":
+                gains = fit("trees", fold).booster.feature_importance("gain")
+                return Kernel(matrix, y, d_out, own_seed, importances=gains, **parts)
             parts |= {"epochs": self.epochs, "pretrain": self.pretrain, "device": self.device}
             return FineTuned(matrix, y, d_out, own_seed, **parts)
 
-        models = {m: [fit(m, mask) for mask in masks] for m in track(self.members, "Fitting")}
+        members = self.members or (*KINDS, "kernel" if len(y) < SMALL_TABLE else "network")
+        models = {m: [fit(m, i) for i in range(len(masks))] for m in track(members, "Fitting")}
         outputs = [
             np.vstack([model.output(matrix[mask]) for model, mask in zip(fits, masks, strict=True)])
             for fits in models.values()
         ]
         weights = best_weights(np.array(outputs), np.concatenate([y[mask] for mask in masks]))
         self.weights_ = dict(zip(models, weights.tolist(), strict=True))
-        for member in SHAPES:  # with one held-out set, no model has yet learned from its rows
+        for member in KINDS:  # with one held-out set, no model has yet learned from its rows
             if len(masks) == 1 and self.weights_.get(member, 0) >= MIN_REFIT_WEIGHT:
                 n_rounds = int(1.1 * models[member][0].booster.best_iteration) + 1
                 models[member].append(Trees(member, data, d_out, seed, n_rounds=n_rounds))

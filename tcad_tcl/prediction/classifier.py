@@ -13,13 +13,14 @@ from .blend import Blend
 class TCLClassifier(ClassifierMixin, Blend):
     """The recommended classifier. It is this project's own, not the TCL paper's.
 
-    It averages two kinds of boosted trees on the raw columns with a network that is pre-trained
-    as TCL's encoder and then fine-tuned. Weights and stopping come from held-out training rows.
+    It averages two kinds of boosted trees with a smooth model. From 10,000 rows that is a network,
+    pre-trained as TCL's encoder and then fine-tuned; below, it is a kernel model. Weights and
+    stopping come from held-out training rows.
 
     Parameters
     ----------
     members
-        Any of "trees", "random trees" and "network".
+        Any of "trees", "random trees", "kernel" and "network", in place of the three above.
     pretrain
         Whether the network's first layer starts from TCL's training.
     epochs

@@ -77,6 +77,8 @@ _MCM = defaults(MCM(calibration_share=0.0))
 _AS_TCAD = {name: _TCAD[name] for name in _MCM}
 _DEEP = {"epochs": 100, "max_steps": 1000, "batch_size": 64, "learning_rate": 1e-3}
 _DRL = _DEEP | {"epochs": 200, "max_steps": 2000, "batch_size": 512, "learning_rate": 0.05}
+# SLAD's recipe repeats a small table many times an epoch; on fewer steps it is undertrained.
+_SLAD = _DEEP | {"epochs": 1000, "learning_rate": 0.005}
 _BRIEF = {"max_steps": 60}
 
 # Each scaling is the best on the development sets; see the `scaling_choice` experiment.
@@ -90,7 +92,7 @@ DETECTORS = {
     "NeuTraL AD": Spec(_neural(NeuTraL), _DEEP | {"scaling": "standard"}, _BRIEF),
     "ICL": Spec(_neural(ICL), _DEEP | {"scaling": "common"}, _BRIEF),
     "DIF": Spec(_pyod("dif", "DIF"), {"scaling": "standard"}, {"n_ensemble": 8}),
-    "SLAD": Spec(_neural(SLAD), _DEEP | {"scaling": "minmax"}, _BRIEF),
+    "SLAD": Spec(_neural(SLAD), _SLAD | {"scaling": "standard"}, _BRIEF),
     "LUNAR": Spec(_pyod("lunar", "LUNAR"), {"scaling": "standard"}, {"n_epochs": 40}),
     "DRL": Spec(_neural(DRL), _DRL | {"decay_per_epoch": 0.98, "scaling": "common"}, _BRIEF),
     "MCM": Spec(MCM, _MCM, {"epochs": 25}),
@@ -98,7 +100,7 @@ DETECTORS = {
     "TCAD": Spec(TCAD, _TCAD, {"epochs": 60, "steps_per_round": 5}),
     "KNN": Spec(_pyod("knn", "KNN", seeded=False), {"scaling": "standard"}),
     "Pooled forest": Spec(PooledForest, {"scaling": "standard"}),
-    "AdaptiveDetector": Spec(AdaptiveDetector, {}, version=2),
+    "AdaptiveDetector": Spec(AdaptiveDetector, {}, version=3),
 }
 
 

@@ -90,5 +90,5 @@ PREDICTORS = {
     "XGBoost": Spec(_boosted("XGBoost"), {}, _FEW_TREES),
     "LightGBM": Spec(_boosted("LightGBM"), {}, _FEW_TREES),
     "CatBoost": Spec(_boosted("CatBoost"), {}, {"n_estimators": 100}),
-    OURS: Spec(_ours, defaults(TCLClassifier()), {"epochs": 8}),
+    OURS: Spec(_ours, defaults(TCLClassifier()), {"epochs": 8}, version=2),
 }

@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tcad_tcl import AdaptiveDetector
-from tests.tables import cloud
+from tests.tables import cloud, orders
 
 AWAY = np.array([0, 0, 12, 0, 0])
 
@@ -107,3 +107,12 @@ def test_units_and_offsets_change_no_score(seed):
     ]
     np.testing.assert_allclose(*scores, rtol=1e-3)
     assert scores[1].argmax() == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("n_new", [40, 80])
+def test_categories_do_not_break_a_new_group_into_pieces(n_new, seed):
+    batch = orders(100, seed + 1, first=200)
+    batch.loc[100 - n_new :, "weight"] += 20
+    (group,) = AdaptiveDetector(random_state=0).fit(orders(200)).adapt(batch).groups_
+    assert group.size > 0.8 * n_new and group.rows.min() >= 100 - n_new

@@ -34,14 +34,14 @@ def test_the_classifier_answers_in_the_users_labels():
 def test_an_id_that_follows_a_sorted_target_is_not_learned():
     X = cloud(300).sort_values("x0").assign(id=range(300))
     new = cloud(100, 1).assign(id=range(300, 400))
-    assert TCLRegressor(epochs=2, random_state=0).fit(X, X["x0"]).score(new, new["x0"]) > 0.95
+    assert TCLRegressor(random_state=0).fit(X, X["x0"]).score(new, new["x0"]) > 0.95
 
 
 def test_a_class_with_one_row_does_not_crash():
     X = cloud(120)
     y = np.where(X["x0"] > 0, "high", "low").astype(object)
     y[0] = "odd"
-    model = TCLClassifier(epochs=2, random_state=0).fit(X, y)
+    model = TCLClassifier(random_state=0).fit(X, y)
     assert model.predict_proba(X).shape == (120, 3) and model.score(X, y) > 0.9
 
 
@@ -49,7 +49,7 @@ def test_a_column_with_hundreds_of_categories_is_learned():
     rng = np.random.default_rng(0)
     effect, shop = rng.normal(size=300), rng.integers(300, size=4000)
     X = pd.DataFrame({"shop": [f"shop {i}" for i in shop], "noise": rng.normal(size=4000)})
-    model = TCLRegressor(epochs=2, random_state=0).fit(X[:3000], effect[shop][:3000])
+    model = TCLRegressor(random_state=0).fit(X[:3000], effect[shop][:3000])
     assert model.score(X[3000:], effect[shop][3000:]) > 0.9
 
 

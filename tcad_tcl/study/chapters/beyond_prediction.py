@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from ...prediction.blend import MEMBERS
+from ...prediction.trees import KINDS
 from ..book import figures, page
 from ..book.chapter import Chapter
 from ..predictors import OURS
@@ -63,15 +65,17 @@ class BeyondPrediction(Chapter):
 
     def show_members(self) -> None:
         members, whole = self._view("member"), self._view("drift").query("level == 0")
-        loss = by_dataset(pd.concat([members, whole]), "loss")
-        names = ["trees", "random trees", "network", "network, not pre-trained", "LightGBM"]
+        loss = by_dataset(pd.concat([members[members["method"].isin(KINDS)], whole]), "loss")
+        names = [*MEMBERS, "network, not pre-trained", "LightGBM"]
         excess = loss[names].div(loss[OURS], axis=0) - 1
         excess.loc["mean"] = excess.mean(skipna=False)
         page.table(
             excess.map("{:+.1%}".format),
             "Held-out loss of each member alone, and of default LightGBM, above the whole blend's.",
         )
-        page.table(by_dataset(members, "weight"), "The members' weights", folded=True)
+        page.table(
+            members.pivot_table("weight", "dataset", "method"), "The members' weights", folded=True
+        )
 
     def show_drift_and_doubt(self) -> None:
         figure, (left, right) = figures.panels(2, 2.5)

@@ -25,7 +25,7 @@ def _examine(name: str, dataset: Dataset, seed: int, **settings: Any) -> list[Ro
         {"view": "drift", "level": size} | fitted.metrics(rows.held_out, offset=size * direction)
         for size in DRIFT_SIZES
     ]
-    if name != OURS or len(settings["members"]) == 1:
+    if name != OURS or settings["members"]:
         return results
     model = fitted.model
     by_doubt = rows.held_out[model.ood_score(dataset.X.iloc[rows.held_out]).argsort()]
@@ -43,6 +43,8 @@ def beyond_prediction(profile: str) -> dict[str, Method]:
     ours = PREDICTORS[OURS]
     return {
         OURS: ours.method(_examine, OURS, profile),
+        "kernel": ours.method(_examine, OURS, profile, members=["kernel"]),
+        "network": ours.method(_examine, OURS, profile, members=["network"]),
         "network, not pre-trained": ours.method(
             _examine, OURS, profile, members=["network"], pretrain=False
         ),

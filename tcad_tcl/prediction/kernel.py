@@ -1,0 +1,108 @@
+"""The kernel model inside TCLClassifier and TCLRegressor, for small tables.
+
+Kernel ridge regression whose distance is learned from its own gradients, as in a recursive feature
+machine (Radhakrishnan et al. 2022). It fits the smooth targets that trees can only step through.
+"""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+from sklearn.metrics.pairwise import euclidean_distances
+
+MAX_CENTRES, MAX_TRIAL_ROWS, MAX_COLUMNS, MAX_GRADIENTS = 3_000, 1_000, 128, 8
+N_TRIALS = 3
+RIDGES = (0.001, 0.02, 0.15)
+BANDWIDTH = 4.0  # in typical distances between rows
+CHUNK_ROWS = 512
+
+
+def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Smoothed at zero, where the root has no slope and would magnify rounding."""
+    squares = euclidean_distances(a, b, squared=True)
+    squares += 1e-7
+    return np.sqrt(squares, out=squares)
+
+
+def laplace(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    found = distances(a, b)
+    return np.exp(np.negative(found, out=found), out=found)
+
+
+def ridge_coefficients(gram: np.ndarray, targets: np.ndarray, ridge: float) -> np.ndarray:
+    shifted = gram.copy()
+    shifted[np.diag_indices_from(shifted)] += ridge
+    return cho_solve(cho_factor(shifted.T, overwrite_a=True, check_finite=False), targets)
+
+
+def gradients(centres: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """Of each output at each centre: (n, d) and (n, outputs) -> (outputs, n, d)."""
+    lengths = distances(centres, centres)
+    slopes = np.exp(-lengths) / lengths
+    return np.array(
+        [slopes @ (c[:, None] * centres) - (slopes @ c)[:, None] * centres for c in coefficients.T]
+    )
+
+
+def _stretch(slopes: np.ndarray) -> np.ndarray:
+    """A map that lengthens the directions in which the outputs change most."""
+    outer = slopes.T @ slopes
+    outer = 0.9 * outer + 0.1 * np.diag(outer.diagonal())
+    sizes, axes = np.linalg.eigh(outer / (outer.diagonal().mean() or 1.0))
+    return axes * np.maximum(sizes, 1e-4) ** 0.375
+
+
+class Kernel:
+    """The columns' `importances` give the first distance; `held_out` picks the best trial."""
+
+    def __init__(
+        self,
+        matrix: np.ndarray,
+        y: np.ndarray,
+        d_out: int,
+        seed: int,
+        *,
+        rows: np.ndarray,
+        held_out: np.ndarray,
+        importances: np.ndarray,
+    ) -> None:
+        rng = np.random.default_rng(seed)
+        rows, held_out = rng.permutation(rows)[:MAX_CENTRES], rng.permutation(held_out)
+        held_out = held_out[:MAX_TRIAL_ROWS]
+        self.columns = np.argsort(-importances, kind="stable")[:MAX_COLUMNS]
+        x, x_held = self._inputs(matrix[rows]), self._inputs(matrix[held_out])
+        t, t_held = (y[r, None] if d_out == 1 else np.eye(d_out)[y[r]] for r in (rows, held_out))
+        self.mean = t.mean(axis=0, dtype=float)
+        t, t_held = t - self.mean, t_held - self.mean
+
+        metric, trials = np.diag((importances[self.columns] + 1e-9) ** 0.25), []
+        for trial in range(1, N_TRIALS + 1):
+            metric = metric / (BANDWIDTH * np.sqrt(2 * (x @ metric).var(axis=0).sum()) or 1.0)
+            centres = x[:MAX_TRIAL_ROWS] @ metric
+            gram, across = laplace(centres, centres), laplace(x_held @ metric, centres)
+            fits = {r: ridge_coefficients(gram, t[:MAX_TRIAL_ROWS], r) for r in RIDGES}
+            error, ridge = min((np.mean((across @ c - t_held) ** 2), r) for r, c in fits.items())
+            trials.append((error, ridge, metric))
+            if trial < N_TRIALS:
+                outputs = rng.permutation(d_out)[: 1 if d_out == 2 else MAX_GRADIENTS]
+                metric = _stretch(np.vstack(gradients(centres, fits[ridge][:, outputs]) @ metric.T))
+
+        _, ridge, self.metric = min(trials, key=lambda found: found[0])
+        self.centres = x @ self.metric
+        self.coefficients = ridge_coefficients(laplace(self.centres, self.centres), t, ridge)
+        if d_out > 1:
+            fitted, truth = self._regress(matrix[held_out]), (np.arange(len(t_held)), y[held_out])
+            self.sharpness = minimize_scalar(
+                lambda s: -log_softmax(s * fitted, axis=1)[truth].mean(), bounds=(0.5, 20)
+            ).x
+
+    def _inputs(self, matrix: np.ndarray) -> np.ndarray:
+        return np.arcsinh(matrix[:, self.columns], dtype=float)
+
+    def _regress(self, matrix: np.ndarray) -> np.ndarray:
+        chunks = np.array_split(self._inputs(matrix) @ self.metric, -(-len(matrix) // CHUNK_ROWS))
+        return self.mean + np.vstack([laplace(c, self.centres) @ self.coefficients for c in chunks])
+
+    def output(self, matrix: np.ndarray) -> np.ndarray:
+        found = self._regress(matrix)
+        return found if len(self.mean) == 1 else softmax(self.sharpness * found, axis=1)
