@@ -55,6 +55,7 @@ def adaptive() -> Iterator[Row]:
     """Fit, adapt and score, beside PyOD's KNN."""
     for name, n_rows in [
         ("magic.gamma", 2_000),
+        ("wilt", 100_000),
         ("magic.gamma", 100_000),
         ("waveform", 100_000),
         ("covtype_sample", 100_000),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from joblib import cpu_count
 from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
@@ -21,6 +22,9 @@ SHRINKAGE = 0.1
 USUAL_SHARE = 0.95  # this share of the training rows scores 1 or less
 FREE_RANGES = 3  # a value this many column ranges outside the known ones adds to the distance
 CHUNK_CELLS = 2**20
+# Among more rows, a tree search may settle for a neighbour this much farther than the true one.
+# It seldom does, and is about three times faster.
+MAX_EXACT_ROWS, SLACK = 4_096, 0.5
 
 
 def representative_rows(matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -66,8 +70,8 @@ class Reference:
         # The symmetric square root keeps each coordinate tied to its own column.
         self.whitening = (axes / np.sqrt(variances + SHRINKAGE)) @ axes.T / spread[:, None]
         self.points = compressed @ self.whitening
-        if rows.shape[1] <= 10:
-            self.index = KDTree(self.points, leafsize=32)
+        if rows.shape[1] <= (14 if len(rows) > MAX_EXACT_ROWS else 10):
+            self.index = KDTree(self.points, leafsize=32, balanced_tree=False)
         else:
             self.index = NearestNeighbors(algorithm="brute").fit(self.points)
         self.unit = 1.0
@@ -96,7 +100,9 @@ class Reference:
     def _match(self, matrix: np.ndarray, explain: bool) -> tuple[np.ndarray, ...]:
         points = self.place(matrix)
         if isinstance(self.index, KDTree):
-            found = self.index.query(points, self.k + 1)[1]
+            slack = SLACK if len(self.rows) > MAX_EXACT_ROWS else 0.0
+            workers = cpu_count() if len(points) > 1000 else 1
+            found = self.index.query(points, self.k + 1, eps=slack, workers=workers)[1]
         else:
             found = self.index.kneighbors(points, self.k + 1, return_distance=False)
         # A known row does not count as its own neighbour, so it scores as a fresh one would.

@@ -36,7 +36,7 @@ class BeyondPrediction(Chapter):
 
     def answer(self) -> str:
         (merit, loss), inside = self._gains().T.to_numpy(), self._gains("id_").iloc[:, 0]
-        seconds = by_dataset(self.rows, "seconds").sum(skipna=False)
+        seconds = by_dataset(self._view("cost"), "seconds").sum(skipna=False)
         wins, share = f"{(merit > 0).sum()} of {self.n_datasets}", seconds[OURS] / seconds[PEER]
         page.values(wins=wins, time_share=f"{share:.0%}")
         return (
@@ -51,12 +51,15 @@ class BeyondPrediction(Chapter):
             {"OOD rows": self._gains(), "In distribution": self._gains("id_")}, axis=1
         )
         gains.loc["mean"] = gains.mean(skipna=False)
-        seconds = by_dataset(self.rows, "seconds")[[OURS, PEER]].rename(columns={OURS: "Ours"})
+        seconds = by_dataset(self._view("cost"), "seconds")[[OURS, PEER]].rename(
+            columns={OURS: "Ours"}
+        )
         seconds.loc["mean"] = seconds.mean(skipna=False)
         times = pd.concat({"Seconds to fit": seconds.map("{:.1f}".format)}, axis=1)
         page.table(
             gains.map("{:+.1%}".format).join(times),
-            f"Relative gain over {PEER}; above zero, ours is better. Means over seeds.",
+            f"Relative gain over {PEER}; above zero, ours is better. Means over seeds; "
+            "the times are from one run, on one core.",
         )
 
     def _view(self, view: str) -> pd.DataFrame:
@@ -66,12 +69,12 @@ class BeyondPrediction(Chapter):
     def show_members(self) -> None:
         members, whole = self._view("member"), self._view("drift").query("level == 0")
         loss = by_dataset(pd.concat([members[members["method"].isin(KINDS)], whole]), "loss")
-        names = [*MEMBERS, "network, not pre-trained", "LightGBM"]
+        names = [*MEMBERS, "network, not pre-trained", PEER]
         excess = loss[names].div(loss[OURS], axis=0) - 1
         excess.loc["mean"] = excess.mean(skipna=False)
         page.table(
             excess.map("{:+.1%}".format),
-            "Held-out loss of each member alone, and of default LightGBM, above the whole blend's.",
+            "Held-out loss of each member alone, and of default CatBoost, above the whole blend's.",
         )
         page.table(
             members.pivot_table("weight", "dataset", "method"), "The members' weights", folded=True
@@ -80,7 +83,7 @@ class BeyondPrediction(Chapter):
     def show_drift_and_doubt(self) -> None:
         figure, (left, right) = figures.panels(2, 2.5)
         drift = self._view("drift").pivot_table("loss", ["dataset", "level"], "method")
-        ratio = drift[[OURS, "LightGBM"]].div(drift[OURS].xs(0.0, level=1), axis=0, level=0)
+        ratio = drift[[OURS, PEER]].div(drift[OURS].xs(0.0, level=1), axis=0, level=0)
         figures.lines(left, np.exp(np.log(ratio).groupby("level").mean()))
         left.set(xlabel="Drift (standard deviations a column)", ylabel="Loss / ours without drift")
         left.legend()

@@ -21,7 +21,8 @@ def _examine(name: str, dataset: Dataset, seed: int, **settings: Any) -> list[Ro
     numbers = dataset.X.select_dtypes("number")
     spread = numbers.std()[numbers.nunique() > 2]
     direction = spread * np.random.default_rng(seed).normal(size=len(spread))
-    results = [
+    results: list[Row] = [{"view": "cost", "seconds": fitted.seconds}]
+    results += [
         {"view": "drift", "level": size} | fitted.metrics(rows.held_out, offset=size * direction)
         for size in DRIFT_SIZES
     ]
@@ -48,5 +49,5 @@ def beyond_prediction(profile: str) -> dict[str, Method]:
         "network, not pre-trained": ours.method(
             _examine, OURS, profile, members=["network"], pretrain=False
         ),
-        "LightGBM": PREDICTORS["LightGBM"].method(_examine, "LightGBM", profile),
+        "CatBoost": PREDICTORS["CatBoost"].method(_examine, "CatBoost", profile),
     }
