@@ -113,7 +113,9 @@ def _tcl_on(name: str) -> Row:
     with controlled(0):
         TCL(epochs=1).fit(table[:300])  # torch's one-off set-up
         cost = measure(lambda: model.fit(table))
-        peer_seconds = best_of(1, lambda: _plain_tcl(table, model.epochs))
+        runs = [lambda: model.fit(table), lambda: _plain_tcl(table, model.epochs)]
+        turns = [[best_of(1, run) for run in runs] for _ in range(2)]
+        cost["seconds"], peer_seconds = map(min, zip(*turns, strict=True))
     return {"dataset": name, "n_rows": len(table), **cost, "peer_seconds": peer_seconds}
 
 

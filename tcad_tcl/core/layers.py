@@ -33,6 +33,13 @@ class ParallelMLPs(nn.Module):
         return x
 
 
+def coins(like: Tensor, share: float) -> Tensor:
+    """Ones with this chance, to the nearest 1/256, and zeros. One random word tosses eight."""
+    words = torch.empty(like.numel() // 8 + 1, dtype=torch.int64, device=like.device)
+    tosses = words.random_(-(2**63), None).view(torch.uint8)[: like.numel()]
+    return tosses.view_as(like).to(like.dtype).lt_(round(256 * share))
+
+
 class Dropout(nn.Module):
     """As `nn.Dropout`, whose Bernoulli draws are several times slower on a CPU."""
 
@@ -43,7 +50,7 @@ class Dropout(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not (self.training and self.share):
             return x
-        return x * torch.rand_like(x).gt_(self.share).div_(1 - self.share)
+        return x * coins(x, 1 - self.share).div_(1 - self.share)
 
 
 def target_loss(output: Tensor, y: Tensor) -> Tensor:

@@ -70,6 +70,7 @@ class Reference:
         # The symmetric square root keeps each coordinate tied to its own column.
         self.whitening = (axes / np.sqrt(variances + SHRINKAGE)) @ axes.T / spread[:, None]
         self.points = compressed @ self.whitening
+        self.centre = self.points.mean(axis=0)
         if rows.shape[1] <= (14 if len(rows) > MAX_EXACT_ROWS else 10):
             self.index = KDTree(self.points, leafsize=32, balanced_tree=False)
         else:
@@ -108,11 +109,17 @@ class Reference:
         # A known row does not count as its own neighbour, so it scores as a fresh one would.
         is_known = (self.rows[found[:, 0]] == matrix).all(axis=1)
         neighbours = np.where(is_known[:, None], found[:, 1:], found[:, :-1])
+        # Nor may it have shaped the whitening, which on a wide table pulls known rows together.
+        # Taking one row out of a covariance has a closed form (Sherman and Morrison).
+        own = (points - self.centre) * is_known[:, None]
+        n = len(self.rows)
+        room = np.maximum((n - 1) ** 2 / n - np.einsum("ij,ij->i", own, own), 1e-6)
         distance, squares = np.zeros(len(points)), np.zeros_like(points)
         for column in neighbours.T:
             gaps = points - self.points[column]
             gaps[(self.rows[column] == matrix).all(axis=1)] = 0
-            distance += np.sqrt(np.einsum("ij,ij->i", gaps, gaps)) / (self.k * self.unit)
+            left_out = np.einsum("ij,ij->i", gaps, own) ** 2 / room
+            distance += np.sqrt(np.einsum("ij,ij->i", gaps, gaps) + left_out) / (self.k * self.unit)
             if explain:
                 squares += gaps**2 / (self.k * self.unit**2)
         outside = np.maximum(matrix - self.high, self.low - matrix) / (self.high - self.low + 1)

@@ -62,10 +62,11 @@ def train(
     network.train()
     batches = islice(_batches(len(data[0]), batch_size), steps)
     for step, rows in enumerate(track(batches, "Training", steps)):
+        rows = rows.to(data[0].device)
         optimizer.param_groups[0]["lr"] = learning_rate * decay_per_epoch ** (step // epoch_length)
         optimizer.zero_grad()
         for chunk in rows.tensor_split(math.ceil(len(rows) / (chunk_size or len(rows)))):
-            loss = network.loss(*(column[chunk] for column in data))
+            loss = network.loss(*(column.index_select(0, chunk) for column in data))
             loss.backward(torch.full_like(loss, len(chunk) / len(rows)))
         optimizer.step()
         if validate and ((step + 1) % validate_every == 0 or step + 1 == steps):

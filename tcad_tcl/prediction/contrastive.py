@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
 
-from ..core.layers import Dropout
+from ..core.layers import Dropout, coins
 from ..core.training import Network
 
 Form = Literal["dot", "released", "released_regression"]
@@ -66,7 +66,7 @@ class ContrastiveAutoencoder(Network):
     def loss(self, *batch: Tensor) -> Tensor:
         """Equation 1: L_r + L_c + L_d."""
         rows = torch.cat([batch[0], batch[0]])
-        noisy_cells = torch.rand_like(rows).lt_(self.noise_share)
+        noisy_cells = coins(rows, self.noise_share)
         views = rows.addcmul(torch.randn_like(rows), noisy_cells, value=self.noise)
         terms = torch.stack(self.terms(rows, views))
         return terms @ terms.new_tensor(self.loss_weights)

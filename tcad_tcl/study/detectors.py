@@ -100,7 +100,7 @@ DETECTORS = {
     "TCAD": Spec(TCAD, _TCAD, {"epochs": 60, "steps_per_round": 5}),
     "KNN": Spec(_pyod("knn", "KNN", seeded=False), {"scaling": "standard"}),
     "Pooled forest": Spec(PooledForest, {"scaling": "standard"}),
-    "AdaptiveDetector": Spec(AdaptiveDetector, {}, version=4),
+    "AdaptiveDetector": Spec(AdaptiveDetector, {}, version=5),
 }
 
 

@@ -86,9 +86,9 @@ PREDICTORS = {
     "TabR": _neural(TabR, 0.01, steps=1200),
     "SCARF": Spec(_then_xgboost(Pretrained, SCARF), _SCHEDULE | {"scaling": "minmax"}, _BRIEF),
     "SubTab": Spec(_then_xgboost(Pretrained, SubTab), _SCHEDULE | {"scaling": "minmax"}, _BRIEF),
-    "TCL": Spec(_then_xgboost(TCL), defaults(TCL()), _BRIEF),
+    "TCL": Spec(_then_xgboost(TCL), defaults(TCL()), _BRIEF, version=2),
     "XGBoost": Spec(_boosted("XGBoost"), {}, _FEW_TREES),
     "LightGBM": Spec(_boosted("LightGBM"), {}, _FEW_TREES),
     "CatBoost": Spec(_boosted("CatBoost"), {}, {"n_estimators": 100}),
-    OURS: Spec(_ours, defaults(TCLClassifier()), {"epochs": 8}, version=2),
+    OURS: Spec(_ours, defaults(TCLClassifier()), {"epochs": 8}, version=3),
 }

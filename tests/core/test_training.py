@@ -1,14 +1,10 @@
 import copy
 
-import numpy as np
 import pytest
 import torch
-from scipy.spatial.distance import cdist
 
-from tcad_tcl.core.reference import Reference
 from tcad_tcl.core.runtime import seeded
 from tcad_tcl.core.training import Network, train
-from tests.tables import cloud
 
 
 class Mean(Network):
@@ -52,14 +48,3 @@ def test_early_stopping_keeps_the_best_weights():
             network, torch.full([4], 9.0), steps=99, batch_size=4, learning_rate=0.1, **stopping
         )
     assert network.value.item() == pytest.approx(1, abs=0.05)
-
-
-@pytest.mark.parametrize("d", [3, 14])  # a tree, and brute force
-def test_a_reference_score_is_the_mean_distance_to_five_other_rows(d):
-    known, new = (cloud(200, seed, d).to_numpy(dtype="float32") for seed in (0, 1))
-    reference = Reference(known)
-    own = np.sort(cdist(reference.points, reference.points))[:, 1:6].mean(axis=1)
-    expected = np.sort(cdist(reference.place(new), reference.points))[:, :5].mean(axis=1)
-    unit = np.quantile(own, 0.95)
-    np.testing.assert_allclose(reference.match(new).scores, expected / unit)
-    np.testing.assert_allclose(reference.match(known).scores, own / unit)

@@ -116,3 +116,10 @@ def test_categories_do_not_break_a_new_group_into_pieces(n_new, seed):
     batch.loc[100 - n_new :, "weight"] += 20
     (group,) = AdaptiveDetector(random_state=0).fit(orders(200)).adapt(batch).groups_
     assert group.size > 0.8 * n_new and group.rows.min() >= 100 - n_new
+
+
+@pytest.mark.parametrize("n, d", [(100, 30), (200, 100), (200, 300), (1500, 200)])
+def test_a_wide_table_keeps_the_false_alarm_rate(n, d):
+    rows = np.random.default_rng(0).normal(size=(n + 1000, d))
+    detector = AdaptiveDetector(random_state=0).fit(rows[:n])
+    assert 0.01 < detector.adapt(rows[n:]).predict(rows[n:]).mean() < 0.11 and not detector.groups_
