@@ -13,6 +13,7 @@ from .limits import MAX_CATEGORIES, check_limit
 from .parsing import as_dates, as_numbers, as_text
 
 MAX_LEVELS = 64  # rarer categories share one indicator
+FEW_ROWS = 5
 LINEAR_RANGE = 1e3  # scaled values grow logarithmically past this, so 1e30 stays finite
 DAY = 86_400.0
 CYCLES = {"time of day": DAY, "day of week": 7 * DAY, "time of year": 365.2425 * DAY}
@@ -106,6 +107,7 @@ class Category:
         self.shares = np.add.reduceat(shares, np.arange(self.n_slots))
         # Good-Turing: the share of levels seen once estimates how often a new one turns up.
         self.new_share = float((counts == 1).sum() / len(column))
+        self.n_common = min(int((counts > FEW_ROWS).sum()), self.n_slots - 1)
         self.width = self.n_slots + 1
 
     @staticmethod
@@ -121,8 +123,9 @@ class Category:
         codes = self.codes(column)
         slots = np.where(codes < 0, self.n_slots, np.minimum(codes, self.n_slots - 1))
         heights = np.append(_height(np.minimum(self.shares, 1), far), far)
-        if far and self.new_share > 0.05:  # new levels are routine here: treat them as rare ones
-            slots = np.minimum(slots, self.n_slots - 1)
+        if far and self.new_share > 0.05:  # new levels are routine here: one with the rare ones
+            slots = np.minimum(slots, self.n_common)
+            heights[self.n_common] = _height(min(self.shares[self.n_common :].sum(), 1.0), far)
         block = np.zeros((len(codes), self.width), dtype=np.float32)
         block[np.arange(len(codes)), slots] = heights[slots]
         return block

@@ -65,7 +65,9 @@ class Reference:
         self.knee = np.where(long_tailed, LONG_TAIL_KNEE, SHORT_TAIL_KNEE)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
         compressed = self._compress(rows)
-        spread = np.where(self.high > self.low, compressed.std(axis=0), 1.0)
+        # An indicator's height already says how rare it is. Standardised, rare ones would dominate.
+        is_indicator = ((rows == 0) | (rows == self.high)).all(axis=0)
+        spread = np.where(is_indicator, 1.0, compressed.std(axis=0))
         variances, axes = np.linalg.eigh(np.atleast_2d(np.cov((compressed / spread).T)))
         # The symmetric square root keeps each coordinate tied to its own column.
         self.whitening = (axes / np.sqrt(variances + SHRINKAGE)) @ axes.T / spread[:, None]

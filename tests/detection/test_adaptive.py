@@ -123,3 +123,11 @@ def test_a_wide_table_keeps_the_false_alarm_rate(n, d):
     rows = np.random.default_rng(0).normal(size=(n + 1000, d))
     detector = AdaptiveDetector(random_state=0).fit(rows[:n])
     assert 0.01 < detector.adapt(rows[n:]).predict(rows[n:]).mean() < 0.11 and not detector.groups_
+
+
+def test_a_column_of_rare_names_does_not_blind_the_threshold():
+    rng = np.random.default_rng(0)
+    rows = cloud(1300, d=2).assign(town=[f"town {i}" for i in rng.zipf(1.5, 1300)])
+    detector, fresh = AdaptiveDetector(random_state=0).fit(rows[:300]), rows[300:]
+    assert 0.02 < detector.predict(fresh).mean() < 0.1
+    assert detector.predict(fresh.assign(x0=30.0)).mean() > 0.9

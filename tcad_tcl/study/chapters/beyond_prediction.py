@@ -38,7 +38,7 @@ class BeyondPrediction(Chapter):
         (merit, loss), inside = self._gains().T.to_numpy(), self._gains("id_").iloc[:, 0]
         seconds = by_dataset(self._view("cost"), "seconds").sum(skipna=False)
         wins, share = f"{(merit > 0).sum()} of {self.n_datasets}", seconds[OURS] / seconds[PEER]
-        page.values(wins=wins, time_share=f"{share:.0%}")
+        page.values(wins=wins, gain=f"{merit.mean():+.1%}", time_share=f"{share:.0%}")
         return (
             f"On the OOD rows, TCLClassifier and TCLRegressor beat default {PEER} on {wins} "
             f"datasets by macro F1 or RMSE (mean gain {merit.mean():+.1%}), and on "

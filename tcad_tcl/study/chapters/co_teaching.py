@@ -40,7 +40,8 @@ class CoTeaching(Chapter):
 
     def show_table(self) -> None:
         printed = reported("tcad_table_3").set_index("method").add_prefix("literal ", axis=0)
-        page.table(beside(summary(self.rows), printed), "The same, beside the paper's Table 3.")
+        table = beside(summary(self.rows), printed).rename({r: f"repaired {r}" for r in RATES})
+        page.table(table, "The same, beside the paper's Table 3.")
 
     def claims(self) -> list[Claim]:
         f1, printed = by_dataset(self.rows, "f1"), reported("tcad_table_3")["f1"]

@@ -28,6 +28,11 @@ def printed_means() -> pd.DataFrame:
     return printed_cells().groupby("method")[list(METRICS)].mean()
 
 
+def _headline() -> pd.Series:
+    """The mean AUC-ROC that the paper itself prints for each method."""
+    return by_dataset(reported("tcad_tables_8_to_10"), "auc_roc").loc["printed mean"]
+
+
 def baselines() -> list[str]:
     return [method for method in printed_cells()["method"].unique() if method != "TCAD"]
 
@@ -52,10 +57,10 @@ class MainResults(Chapter):
             literal=auc[FORMS[0]],
             repaired=auc["TCAD"],
             baseline=auc[best],
-            baseline_name=best,
             ours=auc[OURS],
-            printed=printed_means().loc["TCAD", "auc_roc"],
-            where="the paper's datasets" if self.run.profile == "paper" else "the bundled tables",
+            rival=auc.drop(OURS).max(),
+            printed=_headline()["TCAD"],
+            where="their own datasets" if self.run.profile == "paper" else "small bundled tables",
         )
         return (
             f"Over {self.n_datasets} datasets, TCAD's equations as printed give a mean AUC-ROC of "
@@ -66,13 +71,12 @@ class MainResults(Chapter):
         )
 
     def show_overview(self) -> None:
-        figure, (axes,) = figures.panels(1, 3.2)
+        figure, (axes,) = figures.panels(1, 2.5)
         auc = means(self.rows, "auc_roc")[self._order]
         figures.dots(axes, auc, seed_spread(self.rows, "auc_roc"))
         if self.run.profile == "paper":
-            printed = printed_means()["auc_roc"]
-            figures.reported_marks(axes, printed.rename({"TCAD": FORMS[0]}), auc.index)
-            axes.legend(loc="upper left")
+            figures.reported_marks(axes, _headline().rename({"TCAD": FORMS[0]}), auc.index)
+            axes.legend(loc="center right", frameon=True, framealpha=1)
         axes.set_xlabel(f"Mean AUC-ROC over {self.n_datasets} shifted datasets (higher is better)")
         page.figure(
             figure,
@@ -85,7 +89,7 @@ class MainResults(Chapter):
     def show_means(self) -> None:
         ours = summary(self.rows).loc[self._order]
         cut = self.rows.groupby("method")["cut_short"].sum().astype(int)
-        table = beside(ours, printed_means())
+        table = beside(ours, printed_means().rename({"TCAD": FORMS[0]}))
         page.table(
             table.rename(index=lambda method: f"{method} †" if cut.get(method) else method),
             "Means over datasets, ± over seeds, beside the means of the paper's Tables 8 to 10. "
@@ -153,7 +157,7 @@ class MainResults(Chapter):
         claims = [
             Claim(
                 where,
-                f"TCAD beats the best baseline on {METRICS[metric]}",
+                f"TCAD beats the best baseline on {METRICS[metric].replace('Av', 'av')}",
                 f"{size:+.3f}",
                 *(gain(margin(self.rows, metric, form)[0], size) for form in FORMS),
             )

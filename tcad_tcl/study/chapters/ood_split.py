@@ -38,11 +38,10 @@ class OODSplit(Chapter):
 
     def answer(self) -> str:
         found = self._difficulty(self._trees)
-        harder, easier = (page.listed(found.index[found == word]) for word in ("harder", "easier"))
         return (
             f"For XGBoost, the OOD rows are harder than a random set of the same size on "
-            f"{(found == 'harder').sum()} of {self.n_datasets} datasets ({harder}), and easier on "
-            f"{(found == 'easier').sum()} ({easier})."
+            f"{(found == 'harder').sum()} of {self.n_datasets} datasets, and easier on "
+            f"{(found == 'easier').sum()}."
         )
 
     def show_histograms(self) -> None:

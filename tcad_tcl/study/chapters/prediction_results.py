@@ -85,7 +85,10 @@ class PredictionResults(Chapter):
         printed = pd.concat(printed_for(f"tcl_table_{n}", rows["dataset"]) for n in (2, 3))
         if len(printed):
             table = by_dataset(printed, "value").T.reindex(self._order).dropna(how="all")
-            page.table(with_arrows(table, rows), "As reported in the paper's Tables 2 and 3.")
+            page.table(
+                with_arrows(table, rows).rename(columns=lambda name: name.replace("_sample", "")),
+                "As reported in the paper's Tables 2 and 3, on the full datasets.",
+            )
 
     def show_controls(self) -> None:
         main = self.rows[self.rows["method"].isin(["XGBoost", "TCL"])]

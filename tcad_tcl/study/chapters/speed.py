@@ -24,7 +24,7 @@ TITLES = {
     "product_gflops": "Product's GFLOP/s",
     "share": "Share",
 }
-FORMATS = {"Rows": "{:,.0f}", "MB": "{:,.0f}", "AUC": "{:.3f}", "Share": "{:.0%}", "": "{:,.1f}"}
+FORMATS = {"Rows": "{:,.0f}", "MB": "{:,.0f}", "AUC": "{:.3f}", "Share": "{:.0%}", "": "{:,.2f}"}
 
 
 def _show(rows: pd.DataFrame, caption: str, *, folded: bool = False) -> None:

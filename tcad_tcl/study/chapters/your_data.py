@@ -98,7 +98,8 @@ class YourData:
 
     def show_reasons(self) -> None:
         top = self.table.nlargest(8, "score" if self.detecting else "ood_score")
-        page.table(top.set_axis(top.index + 1).astype(object), "The highest-scoring rows.")
+        shown = top.astype(object).where(top.notna(), "")
+        page.table(shown.set_axis(top.index + 1), "The highest-scoring rows.")
         if self.outcome.shares is None:
             return
         shares = self.outcome.shares.iloc[top.index]
