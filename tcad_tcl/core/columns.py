@@ -112,7 +112,8 @@ class Category:
 
     @staticmethod
     def _labels(column: pd.Series) -> pd.Series:
-        text = as_text(column).fillna("").replace({"yes": "true", "no": "false"})
+        text = as_text(column).str.normalize("NFC").fillna("")
+        text = text.replace({"yes": "true", "no": "false"})
         return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
     def codes(self, column: pd.Series) -> np.ndarray:

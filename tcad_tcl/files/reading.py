@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from zipfile import BadZipFile
 
+import clevercsv
 import pandas as pd
 from pyarrow import parquet
 
@@ -59,7 +60,7 @@ def read_table(
         return cells
     except UnicodeDecodeError as error:
         raise ValueError(f'{path}: This is not UTF-8 text. Save it as "CSV UTF-8".') from error
-    except (ValueError, csv.Error, BadZipFile) as error:
+    except (ValueError, csv.Error, clevercsv.Error, BadZipFile) as error:
         raise ValueError(f"{path}: {error}") from error
 
 

@@ -89,3 +89,9 @@ def test_counters_are_told_from_measurements(seed):
     assert not is_counter(np.sort(rng.normal(size=200)), "a")
     assert not is_counter(rng.integers(18, 90, 200).astype(float), "age")
     assert not is_counter(rng.integers(10**6, size=200).astype(float), "paid")
+
+
+def test_an_accent_is_one_category_however_it_is_encoded():
+    table = pd.DataFrame({"shop": ["caf\u00e9", "cafe\u0301", "bar", "bar"] * 5})
+    matrix = TableEncoder().fit(table).transform(table)
+    assert np.array_equal(matrix[0], matrix[1]) and not np.array_equal(matrix[0], matrix[2])

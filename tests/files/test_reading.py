@@ -64,6 +64,7 @@ def test_parquet_and_a_worksheet_with_a_title(tmp_path):
         ("a;b\n1.234;1\n2.500;2\n", "decimal mark"),
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", "date order"),
         ("a,b\nété,1\n".encode("cp1252"), "not UTF-8"),
+        ("a,b\nx\0y,1\nz,2\n", "NULL byte"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
