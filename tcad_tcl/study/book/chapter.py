@@ -82,4 +82,6 @@ class Chapter:
 
     def show_verdicts(self) -> None:
         comparable = self.run.profile == "paper" and not self.run.datasets
-        page.show(verdicts.markup(self.claims(), self.name, comparable=comparable), "verdicts")
+        claims = self.claims()
+        page.values(verdict=claims[0].finding.verdict if comparable else verdicts.NOT_COMPARABLE)
+        page.show(verdicts.markup(claims, self.name, comparable=comparable), "verdicts")

@@ -4,7 +4,6 @@ import base64
 import html
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import pandas as pd
 from IPython.display import HTML, display
@@ -14,18 +13,10 @@ from myst_nb import glue
 DPI = 130
 
 
-@dataclass
-class _Text:
-    text: str
-
-    def __repr__(self) -> str:
-        return self.text
-
-
 def values(**named: object) -> None:
     """Glue values for `{glue:text}`, without showing them."""
     for name, value in named.items():
-        glue(name, _Text(f"{value:.3f}" if isinstance(value, float) else str(value)), display=False)
+        glue(name, f"{value:.3f}" if isinstance(value, float) else str(value), display=False)
 
 
 def show(markup: str, name: str | None = None) -> None:

@@ -36,7 +36,7 @@ class BeyondPrediction(Chapter):
 
     def answer(self) -> str:
         (merit, loss), inside = self._gains().T.to_numpy(), self._gains("id_").iloc[:, 0]
-        seconds = by_dataset(self._view("cost"), "seconds").sum(skipna=False)
+        seconds = by_dataset(self.rows, "seconds").sum(skipna=False)
         wins, share = f"{(merit > 0).sum()} of {self.n_datasets}", seconds[OURS] / seconds[PEER]
         page.values(wins=wins, gain=f"{merit.mean():+.1%}", time_share=f"{share:.0%}")
         return (
@@ -51,15 +51,13 @@ class BeyondPrediction(Chapter):
             {"OOD rows": self._gains(), "In distribution": self._gains("id_")}, axis=1
         )
         gains.loc["mean"] = gains.mean(skipna=False)
-        seconds = by_dataset(self._view("cost"), "seconds")[[OURS, PEER]].rename(
-            columns={OURS: "Ours"}
-        )
+        seconds = by_dataset(self.rows, "seconds")[[OURS, PEER]].rename(columns={OURS: "Ours"})
         seconds.loc["mean"] = seconds.mean(skipna=False)
         times = pd.concat({"Seconds to fit": seconds.map("{:.1f}".format)}, axis=1)
         page.table(
             gains.map("{:+.1%}".format).join(times),
             f"Relative gain over {PEER}; above zero, ours is better. Means over seeds; "
-            "the times are from one run, on one core.",
+            "the times are on one core.",
         )
 
     def _view(self, view: str) -> pd.DataFrame:

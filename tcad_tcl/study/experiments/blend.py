@@ -21,8 +21,7 @@ def _examine(name: str, dataset: Dataset, seed: int, **settings: Any) -> list[Ro
     numbers = dataset.X.select_dtypes("number")
     spread = numbers.std()[numbers.nunique() > 2]
     direction = spread * np.random.default_rng(seed).normal(size=len(spread))
-    results: list[Row] = [{"view": "cost", "seconds": fitted.seconds}]
-    results += [
+    results = [
         {"view": "drift", "level": size} | fitted.metrics(rows.held_out, offset=size * direction)
         for size in DRIFT_SIZES
     ]
