@@ -93,7 +93,7 @@ def _plain_tcl(table: object, epochs: int) -> None:
     )
     decoder, projector = torch.nn.Linear(64, x.shape[1]), torch.nn.Linear(64, 16)
     weights = torch.nn.ModuleList([encoder, decoder, projector]).parameters()
-    optimizer = torch.optim.AdamW(weights, lr=0.001)
+    optimizer = torch.optim.AdamW(weights, lr=0.01)
     for _ in range(epochs):
         for (batch,) in DataLoader(TensorDataset(x), 256, shuffle=True, drop_last=True):
             e1, e2 = (

@@ -62,7 +62,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         scaling: Scaling = "standard",
         epochs: int = 15,
         batch_size: int = 256,
-        learning_rate: float = 0.001,
+        learning_rate: float = 0.01,
         device: str = "cpu",
         random_state: RandomState = None,
     ) -> None:
