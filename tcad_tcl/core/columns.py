@@ -13,7 +13,7 @@ from .limits import MAX_CATEGORIES, check_limit
 from .parsing import as_dates, as_numbers, as_text
 
 MAX_LEVELS = 64  # rarer categories share one indicator
-FEW_ROWS = 5
+FEW_ROWS = 5  # a level with no more rows than this cannot supply all of a row's neighbours
 LINEAR_RANGE = 1e3  # scaled values grow logarithmically past this, so 1e30 stays finite
 DAY = 86_400.0
 CYCLES = {"time of day": DAY, "day of week": 7 * DAY, "time of year": 365.2425 * DAY}

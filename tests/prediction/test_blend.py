@@ -57,3 +57,9 @@ def test_a_column_with_hundreds_of_categories_is_learned():
 def test_a_missing_target_is_refused_by_row(model):
     with pytest.raises(ValueError, match="missing.*row 3"):
         model.fit(cloud(6), [0, 1, np.nan, 0, 1, 1])
+
+
+def test_the_network_learns_though_small_tables_do_not_use_it():
+    X, new = cloud(400), cloud(100, 1)
+    model = TCLRegressor(members=["network"], random_state=0).fit(X, X["x0"] + X["x1"])
+    assert model.score(new, new["x0"] + new["x1"]) > 0.9
