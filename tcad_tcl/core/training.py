@@ -86,7 +86,13 @@ def train(
 
 @torch.no_grad()
 def in_chunks(function: Callable[[Tensor], Tensor], rows: Tensor, size: int = 512) -> Tensor:
-    return torch.cat([function(chunk) for chunk in rows.split(size)])
+    """Fills one tensor: small results kept between large temporaries would fragment the heap."""
+    first = function(rows[:size])
+    results = first.new_empty(len(rows), *first.shape[1:])
+    results[:size] = first
+    for start in range(size, len(rows), size):
+        results[start : start + size] = function(rows[start : start + size])
+    return results
 
 
 def apply(network: nn.Module, method: str, matrix: np.ndarray, device: str) -> np.ndarray:
