@@ -5,10 +5,11 @@ JOBS ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 STAGE := _build/source
 RUNS := $(CURDIR)/_build/runs
+SHOWN := $(CURDIR)/_build/shown
 # The two that other chapters share rows with go first.
 CHAPTERS := main_results prediction_results ablations sensitivity beyond_detection co_teaching \
 	shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
-	scoring_audit prediction_cost your_data speed
+	scoring_audit prediction_cost your_method your_data speed
 
 ifeq ($(filter $(PROFILE),paper quick),)
 $(error PROFILE must be paper or quick)
@@ -16,7 +17,6 @@ endif
 ifeq ($(PROFILE),quick)
 EXECUTE := TCAD_TCL_RUNS="$(RUNS)" TCAD_TCL_JOBS=1
 endif
-ROWS := $(if $(EXECUTE),"$(RUNS)"/quick,results/paper)
 
 .PHONY: install book test check reproduce benchmarks
 install: .venv/installed
@@ -34,10 +34,11 @@ book: install
 	$(MAKE) --no-print-directory -j $(JOBS) $(CHAPTERS:%=$(STAGE)/notebooks/%.ipynb)
 	.venv/bin/jupyter-book build $(STAGE) --path-output . --warningiserror --keep-going --quiet
 	mkdir _build/html/files
-	cp notebooks/*.ipynb $(ROWS)/*.csv _build/html/files
+	cp notebooks/*.ipynb "$(SHOWN)"/*.csv _build/html/files
 
 $(STAGE)/notebooks/%.ipynb: notebooks/%.ipynb
-	$(EXECUTE) .venv/bin/papermill $< $@ -p profile $(PROFILE) --no-progress-bar --log-level ERROR
+	$(EXECUTE) TCAD_TCL_RECORD="$(SHOWN)" .venv/bin/papermill $< $@ \
+		-p profile $(PROFILE) --no-progress-bar --log-level ERROR
 
 test: install
 	.venv/bin/ruff check

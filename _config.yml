@@ -3,7 +3,7 @@ author: the tcad_tcl developers
 copyright: "2027"
 only_build_toc_files: true
 execute:
-  execute_notebooks: "off"  # papermill executes
+  execute_notebooks: "off"  # papermill runs the notebooks; a method page asks for itself
 bibtex_bibfiles: [book/references.bib]
 parse:
   myst_enable_extensions: [colon_fence, dollarmath]

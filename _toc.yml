@@ -6,6 +6,7 @@ parts:
       - file: book/verdicts
       - file: notebooks/your_data
       - file: book/guide
+      - file: notebooks/your_method
   - caption: TCAD, for anomalies
     chapters:
       - file: book/tcad

@@ -8,7 +8,7 @@ from tcad_tcl.core.limits import check_option
 from tcad_tcl.study import store
 from tcad_tcl.study.jobs import environment
 
-from . import interfaces, scaling, training
+from . import interfaces, noise, scaling, training
 
 BENCHMARKS = {
     "mcm": training.mcm,
@@ -18,6 +18,7 @@ BENCHMARKS = {
     "scaling": scaling.tenfold,
     "interfaces": interfaces.commands,
     "book": interfaces.book,
+    "noise": noise.repeats,
 }
 
 if __name__ == "__main__":
@@ -26,4 +27,6 @@ if __name__ == "__main__":
         table = pd.DataFrame(BENCHMARKS[name]())
         print(table.to_string(index=False), flush=True)
         path = store.RESULTS / "benchmarks" / f"{name}.csv"
-        table.assign(**environment()).to_csv(path, index=False, float_format="%.4g")
+        table.assign(**{} if name == "noise" else environment()).to_csv(
+            path, index=False, float_format="%.4g"
+        )

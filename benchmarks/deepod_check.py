@@ -7,35 +7,31 @@ deepod pins an old torch, so it is installed apart:
 """
 
 import deepod.models.tabular as deepod
-import pandas as pd
 
-from tcad_tcl.study import data, store
-from tcad_tcl.study.detectors import DETECTORS, Baseline, fitted
-from tcad_tcl.study.jobs import controlled
-from tcad_tcl.study.metrics import detection_metrics
-from tcad_tcl.study.splits import split
+from tcad_tcl.study import TableEncoder, evaluate_detectors, published_methods, store
 
 THEIRS = {"GOAD": deepod.GOAD, "NeuTraL AD": deepod.NeuTraL, "ICL": deepod.ICL, "SLAD": deepod.SLAD}
 
 
-def compare(dataset: str, name: str) -> list[dict]:
-    parts = split(data.load(dataset), 0, "none")
-    theirs = Baseline(lambda _: THEIRS[name](device="cpu", verbose=0, random_state=0), "standard")
-    with controlled(0):
-        detectors = {
-            "ours": fitted(
-                name, parts.train, 0, DETECTORS[name].settings | {"scaling": "standard"}
-            ),
-            "deepod": theirs.fit(parts.train),
-        }
-        return [
-            {"dataset": dataset, "method": name, "implementation": whose}
-            | detection_metrics(parts.y, detector.decision_function(parts.test))
-            for whose, detector in detectors.items()
-        ]
+class Theirs:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def fit(self, X):
+        self.encoder = TableEncoder(for_detection=True).fit(X)
+        self.model = THEIRS[self.name](device="cpu", verbose=0, random_state=0)
+        self.model.fit(self.encoder.transform(X))
+
+    def decision_function(self, X):
+        return self.model.decision_function(self.encoder.transform(X))
 
 
 if __name__ == "__main__":
-    rows = [r for d in ("ionosphere", "wbc", "wine") for name in THEIRS for r in compare(d, name)]
-    path = store.RESULTS / "benchmarks" / "deepod.csv"
-    pd.DataFrame(rows).to_csv(path, index=False, float_format="%.4f")
+    ours, methods = published_methods("main_results"), {}
+    for name in THEIRS:
+        methods[name, "ours"] = ours[name].set_params(tableencoder__scaling="standard")
+        methods[name, "deepod"] = Theirs(name)
+    rows = evaluate_detectors(methods, ["ionosphere", "wbc", "wine"], [0], shift="none")
+    table = rows[["dataset", "method", "variant", "auc_roc", "auc_pr", "f1"]]
+    table = table.rename(columns={"variant": "implementation"})
+    table.to_csv(store.RESULTS / "benchmarks" / "deepod.csv", index=False, float_format="%.4f")

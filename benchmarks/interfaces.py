@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tcad_tcl.study import data
-from tcad_tcl.study.jobs import Row
+from tcad_tcl.study.cells import Row
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent

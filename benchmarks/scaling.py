@@ -9,8 +9,8 @@ from sklearn.preprocessing import StandardScaler
 
 import tcad_tcl
 from tcad_tcl.study import data
-from tcad_tcl.study.isolated import in_own_process, measure
-from tcad_tcl.study.jobs import Row
+from tcad_tcl.study.cells import Row
+from tcad_tcl.study.isolated import in_own_process, time_and_memory
 
 # Fewer epochs than the default keep the run short, and make the part that grows a larger share.
 ESTIMATORS = {
@@ -48,7 +48,7 @@ def _detect(name: str, n_rows: int, ours: bool) -> Row:
             knn = KNN(n_jobs=-1).fit(scaler.transform(train))
             scores.append(knn.decision_function(scaler.transform(batch)))
 
-    return measure(run) | {"auc_roc": roc_auc_score(truth, scores[0])}
+    return time_and_memory(run) | {"auc_roc": roc_auc_score(truth, scores[0])}
 
 
 def adaptive() -> Iterator[Row]:
@@ -77,7 +77,7 @@ def _fit_and_apply(name: str, n_rows: int) -> Row:
             model.adapt(X)
         (model.transform if name == "TCL" else model.predict)(X)
 
-    return measure(run)
+    return time_and_memory(run)
 
 
 def tenfold() -> Iterator[Row]:

@@ -10,8 +10,9 @@ from torch.utils.data import DataLoader, TensorDataset
 from tcad_tcl import MCM, TCAD, TCL
 from tcad_tcl.core.table import TableEncoder
 from tcad_tcl.study import data
-from tcad_tcl.study.isolated import measure
-from tcad_tcl.study.jobs import Row, controlled
+from tcad_tcl.study.cells import Row
+from tcad_tcl.study.isolated import time_and_memory
+from tcad_tcl.study.jobs import controlled
 from tcad_tcl.study.metrics import detection_metrics
 from tcad_tcl.study.splits import split
 from tests import transcriptions
@@ -38,7 +39,7 @@ def mcm() -> Iterator[Row]:
             product_rate = 2 * len(square) ** 3 / best_of(4, lambda: square @ square)
             fixed = best_of(2, lambda: model.fit(rows))  # noqa: B023
             seconds = best_of(2, lambda: model.set_params(epochs=epochs).fit(rows)) - fixed  # noqa: B023
-            peak = measure(lambda: model.set_params(epochs=1).fit(rows))["peak_mb"]  # noqa: B023
+            peak = time_and_memory(lambda: model.set_params(epochs=1).fit(rows))["peak_mb"]  # noqa: B023
         d = rows.shape[1]
         weights = 3 * d * d + 2 * (d * 256 + 256 * 256 + 256 * 128)
         rate = 6 * weights * 15 * len(rows) * epochs / seconds  # 2 forward, 4 back, for 15 masks
@@ -74,7 +75,7 @@ def _tcad_on(name: str) -> Row:
 
     with controlled(0):
         plain_seconds = 200 * _plain_mcm_epoch(parts.train)
-        cost = measure(run)
+        cost = time_and_memory(run)
     return row | cost | {"peer_seconds": plain_seconds}
 
 
@@ -112,7 +113,7 @@ def _tcl_on(name: str) -> Row:
     table, model = data.load(name).X, TCL(random_state=0)
     with controlled(0):
         TCL(epochs=1).fit(table[:300])  # torch's one-off set-up
-        cost = measure(lambda: model.fit(table))
+        cost = time_and_memory(lambda: model.fit(table))
         runs = [lambda: model.fit(table), lambda: _plain_tcl(table, model.epochs)]
         turns = [[best_of(1, run) for run in runs] for _ in range(2)]
         cost["seconds"], peer_seconds = map(min, zip(*turns, strict=True))

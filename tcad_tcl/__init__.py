@@ -11,6 +11,7 @@ _HOMES = {
     "TCL": "prediction.tcl",
     "TCLClassifier": "prediction.classifier",
     "TCLRegressor": "prediction.regressor",
+    "cluster_split": "shift.clusters",
     "ood_split": "shift.ood",
     "read_table": "files.reading",
 }

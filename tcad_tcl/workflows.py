@@ -43,7 +43,7 @@ def read_pair(
     return first, read_table(new, like=first, text=text, decimal=decimal, dayfirst=dayfirst)
 
 
-def _without(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
+def without(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
     dropped = {name.strip().lower() for name in names if name}
     return table[[c for c in table if str(c).strip().lower() not in dropped]]
 
@@ -69,16 +69,13 @@ def _ignored(model: Any) -> list[str]:
     return [f"Left out as identifiers or running clocks: {names}."] if names else []
 
 
-def _run_tcad(normal: pd.DataFrame, batch: pd.DataFrame, **settings: Any) -> tuple[Any, Any]:
-    from .detection.tcad import TCAD  # loads torch
+def detector_for(method: str) -> Any:
+    check_option("method", method, ("adaptive", "tcad"))
+    if method == "adaptive":
+        return AdaptiveDetector
+    from .detection.guarded import GuardedTCAD  # loads torch
 
-    model = TCAD(**settings).fit(normal)
-    novelty = model.decision_function(batch) / np.quantile(model._normal_scores, USUAL_SHARE)
-    scores = model.adapt(batch).decision_function(batch)
-    flags = scores > model.threshold_
-    status = np.select([flags, novelty > 1], ["anomaly", "new pattern"], "normal")
-    report = {"score": scores, "flag": flags.astype(int), "status": status, "novelty": novelty}
-    return model, pd.DataFrame(report)
+    return GuardedTCAD
 
 
 def detect(
@@ -91,20 +88,18 @@ def detect(
     **settings: Any,
 ) -> Outcome:
     """Score a batch against normal rows. `settings` go to the detector."""
-    check_option("method", method, ("adaptive", "tcad"))
-    if reject and method == "tcad":
-        raise ValueError("TCAD finds no groups to reject; use the adaptive method.")
     if id_column:
         find_column(batch.columns, id_column)
-    normal, rows = _without(normal, id_column), _without(batch, id_column)
-    if method == "tcad":
-        model, report = _run_tcad(normal, rows, **settings)
-    else:
-        model = AdaptiveDetector(**settings).fit(normal).adapt(rows)
-        for group_id in dict.fromkeys(reject):
-            model.reject(group_id)
-        report = model.report(rows).reset_index(drop=True)
-    shares = model.explain(rows)
+    model = detector_for(method)(**settings).fit(without(normal, id_column)).adapt(batch)
+    for group_id in dict.fromkeys(reject):
+        model.reject(group_id)
+    return describe_batch(model, batch, id_column)
+
+
+def describe_batch(model: Any, batch: pd.DataFrame, id_column: str | None = None) -> Outcome:
+    """An adapted detector's report, with the columns at fault and a summary."""
+    report = model.report(batch).reset_index(drop=True)
+    shares = model.explain(batch)
     report["top_columns"] = _top_columns(shares)
     report = _with_ids(report, batch, id_column)
 
@@ -116,7 +111,7 @@ def detect(
         f"({1 - USUAL_SHARE:.0%} is usual).",
         *_ignored(model),
     ]
-    if method == "adaptive" and len(batch) < MIN_BATCH_ROWS:
+    if isinstance(model, AdaptiveDetector) and len(batch) < MIN_BATCH_ROWS:
         lines.append(f"A batch of fewer than {MIN_BATCH_ROWS} rows is scored without adapting.")
     for group in getattr(model, "groups_", []):
         columns = ", ".join(map(str, group.columns))
@@ -164,7 +159,7 @@ def predict(
         if task or looks_continuous(numbers):
             task, y = "regression", numbers
     task = task or "classification"
-    X, rows = _without(train, target, id_column), _without(new, target, id_column)
+    X, rows = without(train, target, id_column), without(new, target, id_column)
     model: Any = (TCLRegressor if task == "regression" else TCLClassifier)(**settings).fit(X, y)
     if task == "regression":
         result = pd.DataFrame({"prediction": model.predict(rows)})

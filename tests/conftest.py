@@ -17,3 +17,4 @@ def real_data():
 @pytest.fixture(autouse=True)
 def _own_runs_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TCAD_TCL_RUNS", str(tmp_path / "runs"))
+    monkeypatch.setenv("TCAD_TCL_JOBS", "1")  # in this process, where a planted fault takes effect

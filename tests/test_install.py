@@ -1,9 +1,10 @@
-"""Both commands work outside the checkout, without the book's libraries."""
+"""Once installed, the commands work without the book's libraries, and a notebook with them."""
 
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -15,6 +16,13 @@ from tests.tables import orders
 
 ROOT = Path(__file__).parents[1]
 pytestmark = pytest.mark.install
+RUN_NOTEBOOK = """
+import sys, nbformat, tcad_tcl.study.runner
+del tcad_tcl.study.runner.execute, tcad_tcl.study.data.Listing.fetch  # it must only read rows
+for cell in nbformat.read(sys.argv[1], 4).cells:
+    exec(cell.source if cell.cell_type == "code" else "")
+print(tcad_tcl.__file__)
+"""
 
 
 def run(*command, **options):
@@ -36,7 +44,10 @@ def link_requirements(name, site, seen):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_commands_work_when_installed(tmp_path, source):
     clone, environment = tmp_path / "clone", tmp_path / "environment"
-    shutil.copytree(ROOT / "tcad_tcl", clone / "tcad_tcl", ignore=shutil.ignore_patterns("*.pyc"))
+    for name in ("tcad_tcl", "results"):
+        shutil.copytree(ROOT / name, clone / name, ignore=shutil.ignore_patterns("*.pyc"))
+    (clone / "results/local").mkdir(exist_ok=True)
+    (clone / "results/local/mine.csv").write_text("private")
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, clone)
     if source == "wheel":
@@ -60,3 +71,10 @@ def test_the_commands_work_when_installed(tmp_path, source):
     for command in (["detect"], ["detect", "--method", "tcad"], ["predict", "--target", "region"]):
         run(environment / "bin/tcad-tcl", *command, "a.xlsx", "b.csv", "-o", "c.parquet", **options)
         assert len(pd.read_parquet(tmp_path / "c.parquet")) == 50
+
+    assert not list(site.rglob("mine.csv"))
+    (site / "book.pth").write_text(sysconfig.get_path("purelib"))  # lend it the book's libraries
+    options["env"] |= {"TCAD_TCL_DATA": str(tmp_path), "TCAD_TCL_RUNS": str(tmp_path / "runs")}
+    notebook = ROOT / "notebooks/co_teaching.ipynb"
+    printed = run(environment / "bin/python", "-c", RUN_NOTEBOOK, notebook, **options)
+    assert str(site) in printed and not (tmp_path / "runs").exists()

@@ -16,9 +16,9 @@ MAX_REFERENCE_ROWS = 16_384
 MAX_CALIBRATION_ROWS = 4_096
 # Compression sets in this many standard deviations from the median. An early knee on a short-tailed
 # column would pack its sparse edges together and hide the anomalies there.
-LONG_TAIL_KNEE, SHORT_TAIL_KNEE = 1.0, 4.0
+KNEES = (1.0, 4.0)  # for long-tailed columns, and for the others
 LONG_TAIL_KURTOSIS = 6.0  # the Laplace distribution's
-SHRINKAGE = 0.1
+SHRINKAGE = 0.1  # added to each variance, so that decorrelating does not magnify mere noise
 USUAL_SHARE = 0.95  # this share of the training rows scores 1 or less
 FREE_RANGES = 3  # a value this many column ranges outside the known ones adds to the distance
 CHUNK_CELLS = 2**20
@@ -42,6 +42,11 @@ def representative_rows(matrix: np.ndarray, rng: np.random.Generator) -> np.ndar
     return at_most(matrix, MAX_REFERENCE_ROWS, rng)
 
 
+def _is_long_tailed(rows: np.ndarray) -> np.ndarray:
+    squares = (rows - rows.mean(axis=0, dtype=float)) ** 2
+    return (squares**2).mean(axis=0) > LONG_TAIL_KURTOSIS * squares.mean(axis=0) ** 2
+
+
 @dataclass(frozen=True)
 class Match:
     scores: np.ndarray  # (n,)
@@ -56,13 +61,18 @@ class Reference:
     dominate, and the columns are then decorrelated. The first `n_training` rows set the unit.
     """
 
-    def __init__(self, rows: np.ndarray, n_training: int | None = None) -> None:
+    def __init__(
+        self,
+        rows: np.ndarray,
+        n_training: int | None = None,
+        *,
+        knees: tuple[float, float] = KNEES,
+        shrinkage: float = SHRINKAGE,
+    ) -> None:
         self.rows = rows
         self.k = min(N_NEIGHBOURS, len(rows) - 1)
         self.median = np.median(rows[:n_training], axis=0).astype(float)
-        squares = (rows[:n_training] - rows[:n_training].mean(axis=0, dtype=float)) ** 2
-        long_tailed = (squares**2).mean(axis=0) > LONG_TAIL_KURTOSIS * squares.mean(axis=0) ** 2
-        self.knee = np.where(long_tailed, LONG_TAIL_KNEE, SHORT_TAIL_KNEE)
+        self.knee = np.where(_is_long_tailed(rows[:n_training]), *knees)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
         compressed = self._compress(rows)
         # An indicator's height already says how rare it is. Standardised, rare ones would dominate.
@@ -70,7 +80,7 @@ class Reference:
         spread = np.where(is_indicator, 1.0, compressed.std(axis=0))
         variances, axes = np.linalg.eigh(np.atleast_2d(np.cov((compressed / spread).T)))
         # The symmetric square root keeps each coordinate tied to its own column.
-        self.whitening = (axes / np.sqrt(variances + SHRINKAGE)) @ axes.T / spread[:, None]
+        self.whitening = (axes / np.sqrt(variances + shrinkage)) @ axes.T / spread[:, None]
         self.points = compressed @ self.whitening
         self.centre = self.points.mean(axis=0)
         if rows.shape[1] <= (14 if len(rows) > MAX_EXACT_ROWS else 10):
@@ -102,29 +112,42 @@ class Reference:
 
     def _match(self, matrix: np.ndarray, explain: bool) -> tuple[np.ndarray, ...]:
         points = self.place(matrix)
-        if isinstance(self.index, KDTree):
-            slack = SLACK if len(self.rows) > MAX_EXACT_ROWS else 0.0
-            workers = cpu_count() if len(points) > 1000 else 1
-            found = self.index.query(points, self.k + 1, eps=slack, workers=workers)[1]
-        else:
-            found = self.index.kneighbors(points, self.k + 1, return_distance=False)
+        found = self._nearest(points)
         # A known row does not count as its own neighbour, so it scores as a fresh one would.
         is_known = (self.rows[found[:, 0]] == matrix).all(axis=1)
         neighbours = np.where(is_known[:, None], found[:, 1:], found[:, :-1])
-        # Nor may it have shaped the whitening, which on a wide table pulls known rows together.
-        # Taking one row out of a covariance has a closed form (Sherman and Morrison).
-        own = (points - self.centre) * is_known[:, None]
-        n = len(self.rows)
-        room = np.maximum((n - 1) ** 2 / n - np.einsum("ij,ij->i", own, own), 1e-6)
+        own_pull = self._own_pull(points) * is_known[:, None]
         distance, squares = np.zeros(len(points)), np.zeros_like(points)
         for column in neighbours.T:
             gaps = points - self.points[column]
-            gaps[(self.rows[column] == matrix).all(axis=1)] = 0
-            left_out = np.einsum("ij,ij->i", gaps, own) ** 2 / room
-            distance += np.sqrt(np.einsum("ij,ij->i", gaps, gaps) + left_out) / (self.k * self.unit)
+            gaps[(self.rows[column] == matrix).all(axis=1)] = 0  # exactly, whatever the rounding
+            distance += np.sqrt(np.vecdot(gaps, gaps) + np.vecdot(gaps, own_pull) ** 2)
             if explain:
-                squares += gaps**2 / (self.k * self.unit**2)
+                squares += gaps**2
+        excess = self._excess(matrix)
+        scores = np.sqrt((distance / (self.k * self.unit)) ** 2 + excess.sum(axis=1))
+        contributions = squares / (self.k * self.unit**2) + excess if explain else squares[:0]
+        return scores, found[:, :-1], contributions
+
+    def _nearest(self, points: np.ndarray) -> np.ndarray:
+        """The positions of the k + 1 nearest known rows."""
+        if not isinstance(self.index, KDTree):
+            return self.index.kneighbors(points, self.k + 1, return_distance=False)
+        slack = SLACK if len(self.rows) > MAX_EXACT_ROWS else 0.0
+        workers = cpu_count() if len(points) > 1000 else 1
+        return self.index.query(points, self.k + 1, eps=slack, workers=workers)[1]
+
+    def _own_pull(self, points: np.ndarray) -> np.ndarray:
+        """The direction in which a known row shortened distances, by shaping the whitening.
+
+        On a wide table that pulls known rows together. Taking one row out of a covariance has a
+        closed form (Sherman and Morrison): add the squared product with this to a squared gap.
+        """
+        centred, n = points - self.centre, len(self.rows)
+        room = np.maximum((n - 1) ** 2 / n - np.vecdot(centred, centred), 1e-6)
+        return centred / np.sqrt(room)[:, None]
+
+    def _excess(self, matrix: np.ndarray) -> np.ndarray:
+        """The squared cost of lying far outside a column's range, which asinh would hide."""
         outside = np.maximum(matrix - self.high, self.low - matrix) / (self.high - self.low + 1)
-        excess = np.maximum(outside - FREE_RANGES, 0, dtype=float) ** 2  # which asinh would hide
-        squares = squares + excess if explain else squares[:0]
-        return np.sqrt(distance**2 + excess.sum(axis=1)), found[:, :-1], squares
+        return np.maximum(outside - FREE_RANGES, 0, dtype=float) ** 2

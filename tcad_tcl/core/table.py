@@ -4,7 +4,7 @@ from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -15,6 +15,10 @@ from .parsing import as_numbers, kind_of
 Table = Any  # a DataFrame, or anything that NumPy reads as a two-dimensional array
 Scaling = Literal["standard", "common", "minmax", "none"]
 Coder = Number | Category | Date
+
+FAR_IN_ONE_COLUMN = 6  # deviations: past any ordinary value, even in a table of one column
+FAR_IN_RADII = 3  # two ordinary rows lie about √2 radii of the cloud apart; this is twice that
+OTHER_VARIANCE = 3  # about what the indicators of a category, or the phases of a date, add up to
 
 
 def as_frame(X: Table) -> pd.DataFrame:
@@ -48,7 +52,7 @@ def find_column(columns: pd.Index, name: object) -> Any:
     return alike[0]
 
 
-class TableEncoder:
+class TableEncoder(TransformerMixin, BaseEstimator):
     """Turns numbers, text, categories, dates and gaps into a finite float32 matrix.
 
     Parameters
@@ -61,11 +65,14 @@ class TableEncoder:
     """
 
     def __init__(self, scaling: Scaling = "standard", *, for_detection: bool = False) -> None:
-        check_option("scaling", scaling, get_args(Scaling))
         self.scaling = scaling
         self.for_detection = for_detection
 
-    def fit(self, X: Table) -> Self:
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coders")
+
+    def fit(self, X: Table, y: object = None) -> Self:
+        check_option("scaling", self.scaling, get_args(Scaling))
         frame = as_frame(X)
         if len(frame) < 2:
             raise ValueError("Training needs at least 2 rows; got 1 sample.")
@@ -110,10 +117,13 @@ class TableEncoder:
                 c.scale = min(c.scale, common or c.scale) if c.constant else common
             elif self.scaling == "minmax" and not c.constant:
                 c.centre, c.scale = c.low, c.high - c.low
-        spread = sum((c.std / c.scale) ** 2 for c in numbers) + 3 * (
-            len(self.coders) - len(numbers)
-        )
-        self.far = 6 + 3 * float(np.sqrt(spread)) if self.for_detection else 0.0
+        self.far = self._far(numbers) if self.for_detection else 0.0
+
+    def _far(self, numbers: list[Number]) -> float:
+        """A step in one column that stands out, however many other columns vary by chance."""
+        variance = sum((c.std / c.scale) ** 2 for c in numbers)
+        variance += OTHER_VARIANCE * (len(self.coders) - len(numbers))
+        return FAR_IN_ONE_COLUMN + FAR_IN_RADII * float(np.sqrt(variance))
 
     def _align(self, X: Table, owner: str) -> dict[Any, pd.Series]:
         frame = as_frame(X)

@@ -29,6 +29,14 @@ def numeric_target(y: Any, n_rows: int) -> np.ndarray:
     return values
 
 
+def anomaly_target(y: Any, n_rows: int) -> np.ndarray:
+    values = _filled(y, n_rows)
+    if set(values) != {0, 1}:
+        found = ", ".join(map(str, pd.unique(values)[:5]))
+        raise ValueError(f"The labels need 1 for anomalies and 0 for normal rows; got {found}.")
+    return values.astype(int)
+
+
 def class_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and each row's number among them."""
     y = pd.Series(_filled(y, n_rows)).infer_objects().to_numpy()

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from ..core.reference import USUAL_SHARE, Reference, representative_rows
+from ..core.limits import check_option
+from ..core.reference import KNEES, SHRINKAGE, USUAL_SHARE, Reference, representative_rows
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.table import Table, TableEncoder
 from .base import Detector
-from .groups import FENCE, MIN_CORE_ROWS, Core, Group, find_cores, find_drift
+from .groups import FENCE, MIN_CORE_ROWS, RULES, Core, Group, find_cores, find_drift
 
 MIN_BATCH_ROWS = 30
 MAX_SEARCH_ROWS = 2_500  # groups are sought in a sample of this size
@@ -32,6 +33,12 @@ class AdaptiveDetector(Detector):
         The share of normal rows that `predict` flags.
     contamination
         If set, `predict` flags this share of the adapted batch instead.
+    knees
+        Values are compressed from this many deviations out: in long-tailed columns, and in others.
+    shrinkage
+        Added to each variance when the columns are decorrelated. A large value turns that off.
+    rules
+        The ways in which new groups are sought: "common", "distinct", "fringe" and "drift".
     random_state
         Fixes the samples drawn from large tables.
 
@@ -43,23 +50,33 @@ class AdaptiveDetector(Detector):
         Identifiers and running clocks, which play no part.
     """
 
+    version = 5  # of its results
+
     def __init__(
         self,
         *,
         false_alarm_rate: float = 0.05,
         contamination: float | None = None,
+        knees: tuple[float, float] = KNEES,
+        shrinkage: float = SHRINKAGE,
+        rules: tuple[str, ...] = RULES,
         random_state: RandomState = None,
     ) -> None:
         self.false_alarm_rate = false_alarm_rate
         self.contamination = contamination
+        self.knees = knees
+        self.shrinkage = shrinkage
+        self.rules = rules
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Learn from normal rows, forgetting any earlier batches. `y` is ignored."""
         self._check_rates()
+        for rule in self.rules:
+            check_option("Each of rules", rule, RULES)
         matrix = self._fit_table(X, TableEncoder(for_detection=True))
         self._rng = np.random.default_rng(draw_seed(self.random_state))
-        self._original = Reference(representative_rows(matrix, self._rng))
+        self._original = self._reference(representative_rows(matrix, self._rng))
         self.groups_: list[Group] = []
         self._accepted: dict[int, Core] = {}  # longest unseen first
         self._rejected: dict[int, Core] = {}
@@ -80,8 +97,11 @@ class AdaptiveDetector(Detector):
             self._accepted[int(seen)] = self._accepted.pop(seen)
         usual = self._usual or 1.0
         novelty = np.where(barred, 0.0, scores / usual)
-        cores = find_cores(self._known.points, self._known.place(sample), novelty, self._rng)
-        cores = cores or find_drift(novelty, self._normal_scores / usual)
+        cores = find_cores(
+            self._known.points, self._known.place(sample), novelty, self._rng, self.rules
+        )
+        if not cores and "drift" in self.rules:
+            cores = find_drift(novelty, self._normal_scores / usual)
         added = {self._n_groups + i: Core(sample[c.rows], c.dense) for i, c in enumerate(cores)}
         if added:
             self._n_groups += len(added)
@@ -136,13 +156,16 @@ class AdaptiveDetector(Detector):
         }
         return pd.DataFrame(report, index=X.index if isinstance(X, pd.DataFrame) else None)
 
+    def _reference(self, rows: np.ndarray, n_training: int | None = None) -> Reference:
+        return Reference(rows, n_training, knees=self.knees, shrinkage=self.shrinkage)
+
     def _rebuild(self) -> None:
         """`_known` gives the scores. `_atlas` also holds the other groups, to place rows."""
         n_training = len(self._original.rows)
 
         def reference(cores: list[Core]) -> Reference:
             rows = np.vstack([self._original.rows, *(core.rows for core in cores)])
-            return Reference(rows, n_training) if cores else self._original
+            return self._reference(rows, n_training) if cores else self._original
 
         learned = [core for core in self._accepted.values() if core.dense]
         cores = dict(sorted((self._accepted | self._rejected).items()))

@@ -1,5 +1,6 @@
 """Finds the large groups of novel rows in a batch, which may be new kinds of normal."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,19 +9,22 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from ..core.sampling import at_most
 
-MIN_CORE_ROWS = 8
-MIN_CORE_SHARE = 0.05
-POOLED_REACH = 0.12  # neighbourhoods, as shares of the rows searched
-OWN_REACH = 0.15
-COMMON_SHARE = 0.4
-MIN_SEPARATION = 2.0
-MAX_LOOSENESS = 1.3
-CORE_SHARE = 0.6
-FRINGE_REACH = 0.03
-FRINGE_SEPARATION = 1.15
-FRINGE_MAX_NOVELTY = 3.0
-MIN_FRINGE_SHARE = 0.12
-MIN_TILT = 0.08
+RULES = ("common", "distinct", "fringe", "drift")
+
+# The values were chosen on the development sets; the comments say what each one guards.
+MIN_CORE_ROWS = 8  # more than a row's five neighbours, so that a core can stand by itself
+MIN_CORE_SHARE = 0.05  # a smaller cluster is likelier to be one kind of anomaly
+# Neighbourhoods, as shares of the rows searched: too wide for a cluster of anomalies to fill.
+POOLED_REACH, OWN_REACH = 0.12, 0.15
+COMMON_SHARE = 0.4  # anomalies seldom lie among the densest two fifths of all rows
+MIN_SEPARATION = 2.0  # nearer than twice its own radius, a cloud is the known rows' edge
+MAX_LOOSENESS = 1.3  # scattered anomalies are looser than the known rows
+CORE_SHARE = 0.6  # only a cloud's inner rows are kept, since anomalies lie at its edge
+FRINGE_REACH = 0.03  # a fringe is thin, so its neighbourhoods are small
+FRINGE_SEPARATION = 1.15  # without shift, a row is about as near to the known rows as to the batch
+FRINGE_MAX_NOVELTY = 3.0  # a farther row is not mildly novel
+MIN_FRINGE_SHARE = 0.12  # well above the 5% of rows that are novel without any shift
+MIN_TILT = 0.08  # a huge batch makes any move significant; a smaller one adds few alarms
 FENCE = 1.5  # the novelty up to which a row can still be ordinary
 
 
@@ -71,7 +75,11 @@ def find_drift(novelty: np.ndarray, expected: np.ndarray) -> list[Core]:
 
 
 def find_cores(
-    known: np.ndarray, batch: np.ndarray, novelty: np.ndarray, rng: np.random.Generator
+    known: np.ndarray,
+    batch: np.ndarray,
+    novelty: np.ndarray,
+    rng: np.random.Generator,
+    rules: Collection[str],
 ) -> list[Core]:
     """The positions of each new group's most typical rows, largest group first.
 
@@ -99,7 +107,7 @@ def find_cores(
     if distinct.any():
         distinct &= radius <= np.quantile(radius[distinct], CORE_SHARE)
 
-    core = np.flatnonzero(common | distinct)
+    core = np.flatnonzero((common & ("common" in rules)) | (distinct & ("distinct" in rules)))
     # Categories break a cloud into pieces. Far from the known rows, a usual step joins them.
     step = np.minimum(gap[core] / MIN_SEPARATION, np.median(among_known))
     reach = np.maximum(np.maximum(radius[core], usual_radius), step)
@@ -112,4 +120,4 @@ def find_cores(
     fringe = novel & (novelty < FRINGE_MAX_NOVELTY)
     fringe &= _radius(across, FRINGE_REACH) > FRINGE_SEPARATION * _radius(within, FRINGE_REACH, 1)
     is_large = fringe.sum() >= max(2 * MIN_CORE_ROWS, MIN_FRINGE_SHARE * len(batch))
-    return [Core(np.flatnonzero(fringe), dense=False)] if is_large else []
+    return [Core(np.flatnonzero(fringe), dense=False)] if is_large and "fringe" in rules else []

@@ -53,9 +53,21 @@ class TCAD(MCM):
     forget_rate
         The share of pseudo-labels that co-teaching drops; 0 turns it off.
     steps_per_round, adaptation_rate
-        Adam's steps in each round, and its learning rate.
+        Adam's steps in each round, and its learning rate. With no steps, it does not adapt.
     """
 
+    used_after_fit = (  # so estimators that differ only in these can share a fit
+        "n_neighbors",
+        "selection_rate",
+        "adaptation_weight",
+        "contrastive_weight",
+        "push",
+        "push_weight",
+        "unlabelled_share",
+        "forget_rate",
+        "steps_per_round",
+        "adaptation_rate",
+    )
     _pool: np.ndarray  # the known normal rows, whose embeddings are O in equation 2
 
     def __init__(

@@ -28,14 +28,17 @@ def _escaped(column: pd.Series) -> pd.Series:
     return text.mask(risky.fillna(False), "'" + text)
 
 
+def escaped(table: pd.DataFrame) -> pd.DataFrame:
+    """With an apostrophe before any text that a spreadsheet would run as a formula."""
+    cells = pd.DataFrame({name: _escaped(table[name]) for name in table})
+    return cells.set_axis(_escaped(pd.Series(table.columns, dtype=object)), axis=1)
+
+
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    """In CSV and TSV, text that starts like a formula gets a leading apostrophe."""
     with replacing(path) as draft:
         if path.suffix.lower() == ".parquet":
             table.to_parquet(draft, index=False)
         else:
-            header = list(_escaped(pd.Series(table.columns, dtype=object)))
             separator = "\t" if path.suffix.lower() == ".tsv" else ","
-            safe = pd.DataFrame({name: _escaped(table[name]) for name in table})
             # With CRLF as the line end, a lone carriage return inside a cell is quoted too.
-            safe.to_csv(draft, sep=separator, header=header, index=False, lineterminator="\r\n")
+            escaped(table).to_csv(draft, sep=separator, index=False, lineterminator="\r\n")

@@ -1,8 +1,8 @@
 """What TCLClassifier and TCLRegressor share: three kinds of model, weighted on held-out rows."""
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
+from itertools import product
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -18,6 +18,7 @@ from ..core.sampling import RandomState, draw_seed
 from ..core.table import Table, TableEncoder, TableEstimator, distinct_rows
 from .fine_tuned import FineTuned
 from .kernel import Kernel
+from .problem import Problem
 from .trees import KINDS, SMALL_TABLE, Trees
 
 MEMBERS = (*KINDS, "kernel", "network")
@@ -54,6 +55,8 @@ def best_weights(outputs: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 class Blend(TableEstimator):
+    version = 3  # of its results
+
     def __init__(
         self,
         *,
@@ -74,19 +77,14 @@ class Blend(TableEstimator):
         self._matrix(X)
         return self._reference.match(self._novelty_encoder.transform(X)).scores
 
-    def _start(self, X: Table) -> np.ndarray:
-        if self.members is not None:
-            check_count("the number of members", len(self.members))
-            for member in self.members:
-                check_option("Each member", member, MEMBERS)
-        check_count("epochs", self.epochs)
-        resolve_device(self.device)
+    def fit(self, X: Table, y: Any) -> Self:
+        """Learn to predict `y`."""
+        self._check_settings()
         matrix = self._fit_table(X, TableEncoder())
         check_count("The number of training rows", len(matrix), MIN_ROWS)
-        return matrix
-
-    def _finish(self, X: Table, matrix: np.ndarray, y: np.ndarray, d_out: int) -> None:
+        y, d_out = self._encode_target(y, len(matrix))
         rng = np.random.default_rng(seed := draw_seed(self.random_state))
+
         self._novelty_encoder = TableEncoder(for_detection=True).fit(X)
         self._reference = Reference(representative_rows(self._novelty_encoder.transform(X), rng))
         masks = held_out_sets(matrix, y, rng)
@@ -94,34 +92,61 @@ class Blend(TableEstimator):
             target_type={1: "continuous", 2: "binary"}.get(d_out, "multiclass"),
             cv=KFold(5, shuffle=True, random_state=seed),
         )
-        matrix = self._widened(X, matrix, y)
-        data = Trees.binned(matrix, y, seed)
+        problem = Problem(self._widened(X, matrix, y), y, d_out, seed)
+        self._models = self._fit_members(problem, masks, rng)
+        self.weights_ = self._weigh(problem, masks)
+        if len(masks) == 1:  # then no model has yet learned from the held-out rows
+            self._add_trees_on_all_rows(problem)
+        return self
 
-        @cache
-        def fit(member: str, fold: int) -> Any:
-            mask, own_seed = masks[fold], int(rng.integers(2**31))
-            parts: Any = {"rows": np.flatnonzero(~mask), "held_out": np.flatnonzero(mask)}
+    def _encode_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, int]:
+        """The target as the members take it, and their number of outputs."""
+        raise NotImplementedError
+
+    def _check_settings(self) -> None:
+        if self.members is not None:
+            check_count("the number of members", len(self.members))
+            for member in self.members:
+                check_option("Each member", member, MEMBERS)
+        check_count("epochs", self.epochs)
+        resolve_device(self.device)
+
+    def _fit_members(
+        self, problem: Problem, masks: list[np.ndarray], rng: np.random.Generator
+    ) -> dict[str, list[Any]]:
+        """A model of each member for each held-out set."""
+        members = self.members or (*KINDS, "kernel" if len(problem.y) < SMALL_TABLE else "network")
+        models: dict[str, list[Any]] = {member: [] for member in members}
+        for member, (fold, mask) in track(list(product(models, enumerate(masks))), "Fitting"):
+            seed, parts = int(rng.integers(2**31)), (np.flatnonzero(~mask), np.flatnonzero(mask))
             if member in KINDS:
-                return Trees(member, data, d_out, own_seed, **parts)
-            if member == "kernel":
-                gains = fit("trees", fold).booster.feature_importance("gain")
-                return Kernel(matrix, y, d_out, own_seed, importances=gains, **parts)
-            parts |= {"epochs": self.epochs, "pretrain": self.pretrain, "device": self.device}
-            return FineTuned(matrix, y, d_out, own_seed, **parts)
+                model: Any = Trees(member, seed)
+            elif member == "network":
+                model = FineTuned(seed, self.epochs, self.pretrain, self.device)
+            else:
+                if models.get("trees"):
+                    trees = models["trees"][fold]
+                else:
+                    trees = Trees("trees", int(rng.integers(2**31))).fit(problem, *parts)
+                model = Kernel(seed, trees.booster.feature_importance("gain"))
+            models[member].append(model.fit(problem, *parts))
+        return models
 
-        members = self.members or (*KINDS, "kernel" if len(y) < SMALL_TABLE else "network")
-        models = {m: [fit(m, i) for i in range(len(masks))] for m in track(members, "Fitting")}
+    def _weigh(self, problem: Problem, masks: list[np.ndarray]) -> dict[str, float]:
+        held_out = [problem.matrix[mask] for mask in masks]
         outputs = [
-            np.vstack([model.output(matrix[mask]) for model, mask in zip(fits, masks, strict=True)])
-            for fits in models.values()
+            np.vstack([model.output(rows) for model, rows in zip(fits, held_out, strict=True)])
+            for fits in self._models.values()
         ]
-        weights = best_weights(np.array(outputs), np.concatenate([y[mask] for mask in masks]))
-        self.weights_ = dict(zip(models, weights.tolist(), strict=True))
-        for member in KINDS:  # with one held-out set, no model has yet learned from its rows
-            if len(masks) == 1 and self.weights_.get(member, 0) >= MIN_REFIT_WEIGHT:
-                n_rounds = int(1.1 * models[member][0].booster.best_iteration) + 1
-                models[member].append(Trees(member, data, d_out, seed, n_rounds=n_rounds))
-        self._models = models
+        truth = np.concatenate([problem.y[mask] for mask in masks])
+        return dict(zip(self._models, best_weights(np.array(outputs), truth).tolist(), strict=True))
+
+    def _add_trees_on_all_rows(self, problem: Problem) -> None:
+        for kind in KINDS:
+            if self.weights_.get(kind, 0) >= MIN_REFIT_WEIGHT:
+                best = self._models[kind][0].booster.best_iteration
+                n_rounds = int(1.1 * best) + 1  # a tenth more rows bear a tenth more trees
+                self._models[kind].append(Trees(kind, problem.seed).fit_all(problem, n_rounds))
 
     def _widened(self, X: Table, matrix: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
         """Add each large category's mean target, cross-fitted in training, and its rarity."""

@@ -1,6 +1,6 @@
 """TCLClassifier."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -37,12 +37,9 @@ class TCLClassifier(ClassifierMixin, Blend):
         Each member's share of the average.
     """
 
-    def fit(self, X: Table, y: Any) -> Self:
-        """Learn to predict the classes `y`."""
-        matrix = self._start(X)
-        self.classes_, codes = class_target(y, len(matrix))
-        self._finish(X, matrix, codes, len(self.classes_))
-        return self
+    def _encode_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, int]:
+        self.classes_, codes = class_target(y, n_rows)
+        return codes, len(self.classes_)
 
     def predict_proba(self, X: Table) -> np.ndarray:
         """Each row's probability of each of `classes_`."""

@@ -4,12 +4,19 @@ Kernel ridge regression whose distance is learned from its own gradients, as in 
 machine (Radhakrishnan et al. 2022). It fits the smooth targets that trees can only step through.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 from sklearn.metrics.pairwise import euclidean_distances
 
+from .problem import Problem
+
+# The solves are cubic in rows and columns, so these bound the time.
 MAX_CENTRES, MAX_TRIAL_ROWS, MAX_COLUMNS, MAX_GRADIENTS = 3_000, 1_000, 128, 8
 N_TRIALS = 3
 RIDGES = (0.001, 0.02, 0.15)
@@ -52,49 +59,65 @@ def _stretch(slopes: np.ndarray) -> np.ndarray:
     return axes * np.maximum(sizes, 1e-4) ** 0.375
 
 
+def _sharpness(outputs: np.ndarray, y: np.ndarray) -> float:
+    """The factor that best turns regressed indicators into the logits of the classes `y`."""
+
+    def log_loss(factor: float) -> float:
+        return -log_softmax(factor * outputs, axis=1)[np.arange(len(y)), y].mean()
+
+    return minimize_scalar(log_loss, bounds=(0.5, 20)).x
+
+
+@dataclass
 class Kernel:
-    """The columns' `importances` give the first distance; `held_out` picks the best trial."""
+    seed: int
+    importances: np.ndarray  # of the columns; they give the first distance
 
-    def __init__(
+    def fit(self, problem: Problem, rows: np.ndarray, held_out: np.ndarray) -> Self:
+        """Regress on `rows`, with the distance and ridge that do best on `held_out`."""
+        rng = np.random.default_rng(self.seed)
+        rows = rng.permutation(rows)[:MAX_CENTRES]
+        held_out = rng.permutation(held_out)[:MAX_TRIAL_ROWS]
+        self.columns = np.argsort(-self.importances, kind="stable")[:MAX_COLUMNS]
+        targets = problem.y[:, None] if problem.d_out == 1 else np.eye(problem.d_out)[problem.y]
+        self.mean = targets[rows].mean(axis=0, dtype=float)
+        x, t = self._inputs(problem.matrix[rows]), targets[rows] - self.mean
+        x_held, t_held = self._inputs(problem.matrix[held_out]), targets[held_out] - self.mean
+
+        trials = self._trials(x, t, x_held, t_held, rng)
+        _, ridge, self.metric = min(trials, key=lambda trial: trial[0])
+        self.centres = x @ self.metric
+        self.coefficients = ridge_coefficients(laplace(self.centres, self.centres), t, ridge)
+        if problem.d_out > 1:
+            self.sharpness = _sharpness(
+                self._regress(problem.matrix[held_out]), problem.y[held_out]
+            )
+        return self
+
+    def _trials(
         self,
-        matrix: np.ndarray,
-        y: np.ndarray,
-        d_out: int,
-        seed: int,
-        *,
-        rows: np.ndarray,
-        held_out: np.ndarray,
-        importances: np.ndarray,
-    ) -> None:
-        rng = np.random.default_rng(seed)
-        rows, held_out = rng.permutation(rows)[:MAX_CENTRES], rng.permutation(held_out)
-        held_out = held_out[:MAX_TRIAL_ROWS]
-        self.columns = np.argsort(-importances, kind="stable")[:MAX_COLUMNS]
-        x, x_held = self._inputs(matrix[rows]), self._inputs(matrix[held_out])
-        t, t_held = (y[r, None] if d_out == 1 else np.eye(d_out)[y[r]] for r in (rows, held_out))
-        self.mean = t.mean(axis=0, dtype=float)
-        t, t_held = t - self.mean, t_held - self.mean
-
-        metric, trials = np.diag((importances[self.columns] + 1e-9) ** 0.25), []
+        x: np.ndarray,
+        t: np.ndarray,
+        x_held: np.ndarray,
+        t_held: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Iterator[tuple[float, float, np.ndarray]]:
+        """The held-out error, best ridge and metric of each trial, which refines the last."""
+        metric = np.diag((self.importances[self.columns] + 1e-9) ** 0.25)
+        d_out = t.shape[1]
         for trial in range(1, N_TRIALS + 1):
-            metric = metric / (BANDWIDTH * np.sqrt(2 * (x @ metric).var(axis=0).sum()) or 1.0)
+            typical_distance = np.sqrt(2 * (x @ metric).var(axis=0).sum())
+            metric = metric / (BANDWIDTH * typical_distance or 1.0)
             centres = x[:MAX_TRIAL_ROWS] @ metric
             gram, across = laplace(centres, centres), laplace(x_held @ metric, centres)
             fits = {r: ridge_coefficients(gram, t[:MAX_TRIAL_ROWS], r) for r in RIDGES}
             error, ridge = min((np.mean((across @ c - t_held) ** 2), r) for r, c in fits.items())
-            trials.append((error, ridge, metric))
+            yield error, ridge, metric
             if trial < N_TRIALS:
                 outputs = rng.permutation(d_out)[: 1 if d_out == 2 else MAX_GRADIENTS]
-                metric = _stretch(np.vstack(gradients(centres, fits[ridge][:, outputs]) @ metric.T))
-
-        _, ridge, self.metric = min(trials, key=lambda found: found[0])
-        self.centres = x @ self.metric
-        self.coefficients = ridge_coefficients(laplace(self.centres, self.centres), t, ridge)
-        if d_out > 1:
-            fitted, truth = self._regress(matrix[held_out]), (np.arange(len(t_held)), y[held_out])
-            self.sharpness = minimize_scalar(
-                lambda s: -log_softmax(s * fitted, axis=1)[truth].mean(), bounds=(0.5, 20)
-            ).x
+                slopes = gradients(centres, fits[ridge][:, outputs])
+                slopes_by_column = np.vstack(slopes @ metric.T)
+                metric = _stretch(slopes_by_column)
 
     def _inputs(self, matrix: np.ndarray) -> np.ndarray:
         return np.arcsinh(matrix[:, self.columns], dtype=float)

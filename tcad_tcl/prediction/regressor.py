@@ -1,6 +1,6 @@
 """TCLRegressor."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from sklearn.base import RegressorMixin
@@ -13,14 +13,11 @@ from .blend import Blend
 class TCLRegressor(RegressorMixin, Blend):
     """The recommended regressor: `TCLClassifier`'s design and parameters, for squared error."""
 
-    def fit(self, X: Table, y: Any) -> Self:
-        """Learn to predict the numbers `y`."""
-        matrix = self._start(X)
-        values = numeric_target(y, len(matrix))
+    def _encode_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, int]:
+        values = numeric_target(y, n_rows)
         self._mean, self._std = values.mean(), values.std()
         scaled = (values - self._mean) / (self._std or 1.0)
-        self._finish(X, matrix, scaled.astype(np.float32), 1)
-        return self
+        return scaled.astype(np.float32), 1
 
     def predict(self, X: Table) -> np.ndarray:
         """Each row's predicted value."""

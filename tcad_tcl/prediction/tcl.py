@@ -48,6 +48,8 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         Fixes the result.
     """
 
+    version = 2  # of its results
+
     def __init__(
         self,
         *,

@@ -1,9 +1,12 @@
 """The boosted trees inside TCLClassifier and TCLRegressor."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import lightgbm
 import numpy as np
+
+from .problem import Problem
 
 KINDS = ("trees", "random trees")
 SMALL_TABLE = 10_000
@@ -35,50 +38,44 @@ def _shape(kind: str, n_rows: int, n_trees: int) -> tuple[dict[str, Any], int]:
     return shape | {"learning_rate": rate, "extra_trees": is_random}, n_rounds
 
 
+@dataclass
 class Trees:
-    """LightGBM on `rows`: for `n_rounds`, or else until the loss on `held_out` stops falling."""
+    kind: str
+    seed: int
 
-    def __init__(
-        self,
-        kind: str,
-        data: lightgbm.Dataset,
-        d_out: int,
-        seed: int,
-        *,
-        rows: np.ndarray | None = None,
-        held_out: np.ndarray | None = None,
-        n_rounds: int | None = None,
-    ) -> None:
-        self.d_out, n_trees = d_out, d_out if d_out > 2 else 1
-        settings, max_rounds = _shape(kind, data.num_data(), n_trees)
-        settings |= {
-            "objective": {1: "l2", 2: "binary"}.get(d_out, "multiclass"),
+    def fit(self, problem: Problem, rows: np.ndarray, held_out: np.ndarray) -> Self:
+        """Grow trees on `rows` until the loss on `held_out` stops falling."""
+        settings, max_rounds = self._settings(problem)
+        least_gain = 0.0 if problem.d_out == 1 else 1e-4  # separable classes improve for ever
+        patience = int(1.5 / settings["learning_rate"])
+        self.booster = lightgbm.train(
+            settings,
+            problem.binned.subset(rows.tolist()),
+            max_rounds,
+            valid_sets=[problem.binned.subset(held_out.tolist())],
+            callbacks=[lightgbm.early_stopping(patience, False, False, least_gain)],
+        ).free_dataset()
+        return self
+
+    def fit_all(self, problem: Problem, n_rounds: int) -> Self:
+        settings, _ = self._settings(problem)
+        self.booster = lightgbm.train(settings, problem.binned, n_rounds).free_dataset()
+        return self
+
+    def _settings(self, problem: Problem) -> tuple[dict[str, Any], int]:
+        n_trees = problem.d_out if problem.d_out > 2 else 1
+        shape, max_rounds = _shape(self.kind, len(problem.y), n_trees)
+        settings = {
+            "objective": {1: "l2", 2: "binary"}.get(problem.d_out, "multiclass"),
             "num_class": n_trees,
             "force_col_wise": True,  # else chosen by a timing test, which results depend on
             "deterministic": True,
-            "seed": seed,
+            "seed": self.seed,
             "verbose": -1,
         }
-        if n_rounds:
-            self.booster = lightgbm.train(settings, data, n_rounds)
-        else:
-            assert rows is not None and held_out is not None
-            least_gain = 0.0 if d_out == 1 else 1e-4  # on separable classes the loss falls for ever
-            patience = int(1.5 / settings["learning_rate"])
-            self.booster = lightgbm.train(
-                settings,
-                data.subset(rows.tolist()),
-                max_rounds,
-                valid_sets=[data.subset(held_out.tolist())],
-                callbacks=[lightgbm.early_stopping(patience, False, False, least_gain)],
-            )
-        self.booster.free_dataset()
-
-    @staticmethod
-    def binned(matrix: np.ndarray, y: np.ndarray, seed: int) -> lightgbm.Dataset:
-        settings = {"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1, "seed": seed}
-        return lightgbm.Dataset(matrix, y, params=settings).construct()
+        return shape | settings, max_rounds
 
     def output(self, matrix: np.ndarray) -> np.ndarray:
         found = np.reshape(self.booster.predict(matrix), (len(matrix), -1))
-        return np.hstack([1 - found, found]) if self.d_out == 2 else found
+        is_binary = self.booster.params["objective"] == "binary"
+        return np.hstack([1 - found, found]) if is_binary else found

@@ -1,48 +1,76 @@
-"""Compares fresh result rows with committed ones."""
+"""Compares fresh result rows with committed ones: every measured value, seed with seed."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-SHARES = ["auc_roc", "auc_pr", "f1", "macro_f1", "false_alarms", "otdd"]
-RATIOS = ["rmse", "jd"]  # compared as logarithms, since their scale is the dataset's
-N_DEVIATIONS = 3
-FLOOR = 0.01
+from . import store
+from .cells import LABELS, Row
+from .packing import unpack
+
+FLOOR = 0.002  # below any figure's last digit that a verdict rests on
+MARGIN = 3  # times the largest gap seen when one seed was repeated with other arithmetic
+MAX_SLOWDOWN, START_UP_SECONDS = 20, 30
+MAX_MEMORY_RATIO = 5  # a CUDA build of torch alone doubles it
 
 
-def _cells(rows: pd.DataFrame) -> pd.Series:
-    values = rows.set_index(["method", "dataset", "seed"]).filter(SHARES + RATIOS).astype(float)
-    values = values.apply(lambda column: np.log(column) if column.name in RATIOS else column)
-    cells = values.rename_axis(columns="metric").stack().dropna()
-    return cells.groupby(["method", "metric", "dataset", "seed"]).mean()
+def is_cost(column: str) -> bool:
+    return column.endswith(("seconds", "_mb"))
 
 
-def compare(fresh: pd.DataFrame, committed: pd.DataFrame) -> pd.DataFrame:
-    """Each method's mean of each metric in both, and whether they agree.
-
-    The tolerance is three times the deviation of that mean over the committed seeds, plus a floor.
-    A method committed with one seed takes the median deviation of the others.
-    """
-    known = _cells(committed)
-    variance = known.groupby(["method", "metric", "dataset"]).var()
-    variance = variance.fillna(variance.groupby(["metric", "dataset"]).transform("median"))
-    cells = _cells(fresh).rename("fresh").to_frame().join(known.rename("committed"))
-    by_dataset = cells.groupby(["method", "metric", "dataset"]).mean(skipna=False)
-    groups = by_dataset.assign(variance=variance.fillna(0.0)).groupby(["method", "metric"])
-    table = groups[["fresh", "committed"]].mean(skipna=False)
-    deviation = np.sqrt(groups["variance"].sum()) / groups.size()
-    table["tolerance"] = N_DEVIATIONS * deviation + FLOOR
-    table["agrees"] = (table["fresh"] - table["committed"]).abs() <= table["tolerance"]
-    return table
+def _is_sensible(column: str, fresh: float, committed: float) -> bool:
+    """Costs depend on the machine, so only their order of size is checked."""
+    if column.endswith("_mb"):
+        return committed / MAX_MEMORY_RATIO < fresh < committed * MAX_MEMORY_RATIO
+    is_spent = fresh > 0 or (fresh == 0 and committed < 0.001)  # the clock may not tick
+    return is_spent and fresh < MAX_SLOWDOWN * committed + START_UP_SECONDS
 
 
-def problems(fresh: pd.DataFrame, committed: pd.DataFrame) -> list[str]:
-    failed = fresh[fresh["status"] != "ok"]
-    lines = [f"{r.method} on {r.dataset}, seed {r.seed}: {r.status}" for r in failed.itertuples()]
-    jobs = ["dataset", "job", "seed"]
-    expected = committed.merge(fresh[jobs].drop_duplicates())
-    lines += [f"{name}: no rows" for name in sorted(set(expected["method"]) - set(fresh["method"]))]
-    for r in compare(fresh, committed).query("not agrees").reset_index().itertuples():
-        lines.append(
-            f"{r.method}, {r.metric}: {r.fresh:.4f}, expected {r.committed:.4f} ± {r.tolerance:.4f}"
-        )
+def gap(fresh: Any, committed: Any) -> float:
+    """The largest difference; relative, where the committed values are larger than 1."""
+    if fresh == committed:
+        return 0.0
+    try:
+        ours, theirs = (unpack(v) if isinstance(v, str) else float(v) for v in (fresh, committed))
+    except (TypeError, ValueError):  # absent, or words that differ
+        return math.inf
+    if np.shape(ours) != np.shape(theirs) or not np.isfinite(ours).all():
+        return math.inf
+    return float(np.abs(ours - theirs).max() / max(1.0, np.abs(theirs).max()))
+
+
+def paired(fresh: list[Row], committed: list[Row]) -> Iterator[tuple[Row, str, Any]]:
+    """Each committed value of the cells that were run: its row, its column, and the fresh value."""
+    expected = store.by_place(committed)
+    for place, rows in store.by_place(fresh).items():
+        if rows[0]["status"] == "ok" and place in expected:
+            yield expected[place][0] | {"rows": len(expected[place])}, "rows", len(rows)
+            for ours, theirs in zip(rows, expected[place], strict=False):
+                for column in [c for c in theirs if c not in LABELS + store.LAST]:
+                    yield theirs, column, ours.get(column)
+
+
+@cache
+def _noise() -> dict[tuple[str, ...], float]:
+    """What `benchmarks/noise.py` measured."""
+    table = pd.read_csv(store.RESULTS / "benchmarks" / "noise.csv", keep_default_na=False)
+    return table.set_index(["experiment", "method", "variant", "column"])["gap"].to_dict()
+
+
+def problems(experiment: str, fresh: pd.DataFrame, committed: list[Row]) -> list[str]:
+    lines = store.failures(fresh)
+    for row, column, value in paired(store.records(fresh), committed):
+        if is_cost(column):
+            agrees = value is not None and _is_sensible(column, value, row[column])
+        else:
+            noise = _noise().get((experiment, row["method"], row.get("variant", ""), column), 0.0)
+            agrees = gap(value, row[column]) <= FLOOR + MARGIN * noise
+        if not agrees:
+            method = ", ".join(row[label] for label in LABELS[1:] if label in row)
+            where = f"{method}, {column} on {row['dataset']}, seed {row['seed']}"
+            lines.append(f"{where}: {value!s:.40}, expected {row[column]!s:.40}")
     return lines

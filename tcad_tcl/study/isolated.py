@@ -9,7 +9,7 @@ import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 
 
-def measure(function: Callable[[], Any]) -> dict[str, float]:
+def time_and_memory(function: Callable[[], Any]) -> dict[str, float]:
     """Wall seconds, and this process's resident memory at the start and at its peak, in MB."""
     process, finished = psutil.Process(), threading.Event()
     sizes = [process.memory_info().rss]

@@ -1,53 +1,29 @@
-"""A job: one method fitted once on one dataset with one seed, and the rows that it returns."""
+"""A job: the cells that share a fit, run on one thread. It is pure, and writes nothing."""
 
-import json
+import copy
 import platform
 import threading
 import time
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 import torch
-from joblib import parallel_config
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from ..core.runtime import seeded
-from . import data
+from .cells import Cell, Row, fit_key
+from .data import Dataset
 
-Row = dict[str, Any]
-KEY = ["dataset", "job", "seed", "settings", "version", "data_checksum"]
-_ONE_AT_A_TIME = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Method:
-    """`run(dataset, seed, **settings)` returns rows. Raise `version` when its results change."""
-
-    run: Callable[..., list[Row]]
-    settings: dict[str, Any] = field(default_factory=dict)
-    version: int = 1
-    max_seeds: int | None = None
-
-
-@dataclass(frozen=True)
-class Job:
-    dataset: str
-    name: str
-    seed: int
-    method: Method
-
-    @property
-    def key(self) -> tuple[Any, ...]:
-        """A stored row is reused only if its `KEY` columns hold these values."""
-        settings = json.dumps(self.method.settings, sort_keys=True, separators=(",", ":"))
-        checksum = data.checksum(self.dataset)
-        return self.dataset, self.name, self.seed, settings, self.method.version, checksum
+_ONE_AT_A_TIME = threading.RLock()
+_FITS: dict[tuple[str, str], tuple[Any, float]] = {}  # of the job that is running
 
 
 @cache
@@ -67,28 +43,51 @@ def environment() -> Row:
 @contextmanager
 def controlled(seed: int) -> Iterator[None]:
     """One thread and seeded global generators, which some baselines' libraries draw from."""
-    with _ONE_AT_A_TIME:
+    # Left to itself, a library's own joblib call would go back to the cluster, and wait.
+    sequential = joblib.parallel_config(backend="sequential")
+    with sequential, _ONE_AT_A_TIME, threadpool_limits(1), seeded(seed):
         threads, state = torch.get_num_threads(), np.random.get_state()
         try:
-            # Left to itself, a library's own joblib call would go back to the cluster, and wait.
-            with threadpool_limits(1), parallel_config(backend="sequential"), seeded(seed):
-                torch.set_num_threads(1)
-                np.random.seed(seed)
-                yield
+            torch.set_num_threads(1)
+            np.random.seed(seed)
+            yield
         finally:
             torch.set_num_threads(threads)
             np.random.set_state(state)
 
 
-def execute(job: Job, dataset: data.Dataset) -> list[Row]:
-    """Run a job. Seconds are processor time on one core. A failure is a row that says so."""
-    with controlled(job.seed):
+def fitted(detector: Any, train: Any) -> tuple[Any, float]:
+    """A fitted copy, and the processor seconds that the fit took. Copy it before adapting it."""
+    key = fit_key(detector), joblib.hash(train)
+    if key not in _FITS:
+        start = time.process_time()
+        model = clone(detector, safe=False)  # built afresh, since some seed their weights then
+        model.fit(train)
+        _FITS[key] = model, time.process_time() - start
+    model, seconds = _FITS[key]
+    if names := getattr(detector, "used_after_fit", ()):
+        model = copy.copy(model).set_params(**{name: getattr(detector, name) for name in names})
+    return model, seconds
+
+
+def _run(cell: Cell, dataset: Dataset) -> list[Row]:
+    # A library's warnings, repeated for every cell, would bury the results. A reader's are shown.
+    action: Any = "ignore" if cell.can_be_stored else None
+    with controlled(cell.seed), warnings.catch_warnings(action=action):
         start = time.process_time()
         try:
-            rows, status = job.method.run(dataset, job.seed, **job.method.settings), "ok"
+            rows = cell.protocol(dataset, cell.seed, cell.estimator, **cell.settings)
+            status = "ok"
         except Exception as error:
             rows, status = [{}], f"failed: {type(error).__name__}: {error}"[:200].splitlines()[0]
-        seconds = time.process_time() - start
-    first = {"dataset": job.dataset, "method": job.name, "seed": job.seed}
-    origin = dict(zip(KEY, job.key, strict=True)) | {"n_rows": len(dataset.y)} | environment()
-    return [first | row | {"status": status, "job_seconds": seconds} | origin for row in rows]
+        how = {"status": status, "job_seconds": time.process_time() - start}
+    return [row | how | {"n_rows": len(dataset.y)} | environment() for row in rows]
+
+
+def execute(job: Sequence[Cell], dataset: Dataset) -> list[list[Row]]:
+    """The rows of each cell. A failure is a row that says so."""
+    with _ONE_AT_A_TIME:
+        try:
+            return [_run(cell, dataset) for cell in job]
+        finally:
+            _FITS.clear()

@@ -1,94 +1,79 @@
-"""A notebook's parameters, checked in one place, and the result rows that they select."""
+"""A notebook's parameters, checked in one place. papermill hands most of them over as text."""
 
-import os
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
-import pandas as pd
-
 from ..core.limits import check_option
-from . import data, runner, store
-from .experiments import EXPERIMENTS, PROFILES
-from .jobs import Job
+from . import data
+from .published import PROFILES
 
-NAMES = ("profile", "datasets", "seeds", "recompute")
+N_SEEDS = 3
 
 
-def check_names(namespace: Mapping[str, Any], valid: Collection[str]) -> None:
+def check_names(namespace: Mapping[str, Any]) -> None:
     """papermill only warns of a misspelt parameter, and then runs on the default."""
-    for name, value in namespace.items():
-        is_plain = isinstance(value, str | int | float | list | dict | None)
-        if is_plain and not name.startswith("_") and name not in ("In", "Out"):
-            check_option("A parameter's name", name, valid)
+    history = namespace.get("In", [])
+    for defaults, cell in zip(history, history[1:], strict=False):
+        if cell.startswith("# Parameters\n"):  # papermill puts this one after the defaults
+            valid, given = (re.findall(r"^(\w+) = ", code, re.M) for code in (defaults, cell))
+            for name in given:
+                check_option("A parameter's name", name, valid)
 
 
 def as_list(value: Any) -> list[str]:
-    """`-p seeds '[1, 2]'` arrives as text."""
+    """From a list, or from text such as "wine glass" or "[1, 2]"."""
     return list(dict.fromkeys(re.findall(r"[^\s,'\"\[\]()]+", "" if value is None else str(value))))
 
 
-@cache
-def _scratch() -> TemporaryDirectory[str]:
-    return TemporaryDirectory(prefix="tcad_tcl_")
+def as_names(value: Any) -> list[str]:
+    """Like `as_list`, for names that may hold spaces. Commas separate them."""
+    names = value.strip("[]").split(",") if isinstance(value, str) else value or []
+    return [stripped for name in names if (stripped := str(name).strip(" '\""))]
+
+
+def as_numbers(value: Any, kind: type = float) -> list[Any]:
+    try:
+        return list(dict.fromkeys(map(kind, as_list(value))))
+    except ValueError:
+        wanted = "whole numbers" if kind is int else "numbers"
+        raise ValueError(f'Expected {wanted}, as in "0 1"; got {value!r}.') from None
 
 
 @dataclass(frozen=True)
 class Run:
-    """Empty `datasets` and `seeds` mean each experiment's own."""
-
-    profile: str = "paper"
-    datasets: Sequence[str] = ()
-    seeds: Sequence[int] = ()
-    recompute: bool = False
+    profile: str
+    datasets: list[str]
+    seeds: list[int]
+    recompute: bool
+    is_comparable: bool  # with the paper: on its datasets, and all of them
 
     @classmethod
-    def from_parameters(cls, given: Mapping[str, Any]) -> Self:
-        check_names(given, NAMES)
-        check_option("profile", given["profile"], PROFILES)
-        recompute, seeds = str(given["recompute"]).lower(), as_list(given["seeds"])
+    def from_parameters(
+        cls, given: Mapping[str, Any], paper: Collection[str], quick: Collection[str]
+    ) -> Self:
+        """`paper` and `quick` are the datasets that each profile runs on by default."""
+        check_names(given)
+        profile, recompute = given["profile"], str(given["recompute"]).lower()
+        check_option("profile", profile, PROFILES)
         check_option("recompute", recompute, ("true", "false"))
-        if not all(seed.isdecimal() for seed in seeds):
-            raise ValueError(f"seeds must be whole numbers, as in [0, 1]; got {given['seeds']!r}.")
-        datasets = as_list(given["datasets"])
-        return cls(given["profile"], datasets, [int(seed) for seed in seeds], recompute == "true")
+        tasks = {data.ENTRIES[name].task for name in paper}
+        valid = [
+            name
+            for name, entry in data.ENTRIES.items()
+            if entry.task in tasks and (name in data.BUNDLED) == (profile == "quick")
+        ]
+        datasets = as_list(given["datasets"]) or list(paper if profile == "paper" else quick)
+        for name in datasets:
+            check_option("Each of datasets", name, valid)
+        seeds = as_numbers(given["seeds"], int) or list(range(N_SEEDS if profile == "paper" else 1))
+        return cls(profile, datasets, seeds, recompute == "true", set(datasets) == set(paper))
 
     @property
-    def whole(self) -> Self:
-        """For a supporting experiment, which has datasets of its own."""
-        return replace(self, datasets=(), seeds=())
+    def is_quick(self) -> bool:
+        return self.profile == "quick"
 
-    def valid_datasets(self, name: str) -> list[str]:
-        experiment = EXPERIMENTS[name]
-        tasks = {data.ENTRIES[dataset].task for dataset in experiment.paper}
-        return [
-            dataset
-            for dataset, entry in data.ENTRIES.items()
-            if entry.task in tasks and (dataset in data.BUNDLED) == (self.profile == "quick")
-        ]
-
-    def jobs(self, name: str) -> list[Job]:
-        for dataset in self.datasets:
-            check_option("Each of datasets", dataset, self.valid_datasets(name))
-        return EXPERIMENTS[name].jobs(self.profile, self.datasets, self.seeds)
-
-    def compute(self, name: str, jobs: Sequence[Job], folder: Path) -> pd.DataFrame:
-        return runner.run(
-            jobs, folder / f"{name}.csv", n_jobs=1 if EXPERIMENTS[name].timed else None
-        )
-
-    def rows(self, name: str) -> pd.DataFrame:
-        """Published rows where the profile is `paper` and they are current; the rest computed."""
-        jobs, folder = self.jobs(name), store.own_folder(self.profile)
-        if self.profile == "quick" and (self.recompute or "TCAD_TCL_RUNS" not in os.environ):
-            folder = Path(_scratch().name)
-        if self.profile == "quick" or self.recompute:
-            return self.compute(name, jobs, folder).reset_index(drop=True)
-        parts = [runner.stored(jobs, store.published_folder("paper") / f"{name}.csv")]
-        if missing := runner.without(jobs, parts[0]):
-            parts.append(self.compute(name, missing, folder))
-        return pd.concat([part for part in parts if len(part)], ignore_index=True)
+    def saving(self, name: str) -> dict[str, Any]:
+        """The options that honour `recompute` and name the result file."""
+        return {"recompute": self.recompute, "save_as": name}

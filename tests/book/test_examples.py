@@ -4,7 +4,6 @@ import re
 import shlex
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 import papermill
 import pytest
@@ -51,11 +50,3 @@ def test_the_tutorial_runs_on_files_and_their_text_stays_text(extra):
     outputs = [output for cell in done.cells for output in cell.get("outputs", [])]
     markup = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
     assert "<img" in markup and "<b>" not in markup
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_is_committed_clean_and_is_in_the_book(path):
-    cells = nbformat.read(path, 4).cells
-    assert not any(cell.get("outputs") for cell in cells)
-    assert sum("parameters" in cell.metadata.get("tags", []) for cell in cells) == 1
-    assert f"notebooks/{path.stem}\n" in (ROOT / "_toc.yml").read_text()

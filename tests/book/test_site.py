@@ -9,6 +9,8 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tcad_tcl.study import data, store
+
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build/html"
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
@@ -70,3 +72,12 @@ def test_the_verdict_page_covers_every_table_and_figure(tab):
 def test_search_works(tab):
     tab.goto((SITE / "search.html").as_uri() + "?q=OpenMax")
     assert "TCL" in tab.wait_for_selector("#search-results a[href*='book/tcl.html']").inner_text()
+
+
+def test_the_notebooks_ask_for_the_committed_cells_and_no_others():
+    shown = {path.name: store.read(path) for path in (SITE / "files").glob("*.csv")}
+    profile = "quick" if shown["shift.csv"][0]["dataset"] in data.BUNDLED else "paper"
+    committed = {path.name: store.read(path) for path in (store.RESULTS / profile).glob("*.csv")}
+    assert shown.keys() == committed.keys()
+    for name, rows in shown.items():
+        assert store.by_place(rows).keys() == store.by_place(committed[name]).keys(), name

@@ -4,22 +4,21 @@ from pyod.models.knn import KNN
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
-from tcad_tcl.study.detectors import DETECTORS, fitted
-from tcad_tcl.study.experiments.comparison import WRITTEN_HERE
+from tcad_tcl.study import published_methods
 from tests.tables import cloud
 
 
-@pytest.mark.parametrize("name", WRITTEN_HERE)
+@pytest.mark.parametrize("name", ["GOAD", "NeuTraL AD", "ICL", "SLAD", "DRL"])
 def test_training_teaches_how_columns_depend_on_each_other(name):
     """The anomalies have the normal rows' marginals, so only learning can find them."""
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(900, 3)) @ rng.normal(size=(3, 10)) + 0.05 * rng.normal(size=(900, 10))
     train, test = rows[:600], np.vstack([rows[600:], rng.permuted(rows[600:], axis=0)])
     y = np.arange(600) >= 300
-    settings = DETECTORS[name].settings | {"scaling": "standard", "max_steps": 200}
+    detector = published_methods("main_results")[name].set_params(tableencoder__scaling="standard")
     untrained, trained = (
-        roc_auc_score(y, fitted(name, train, 0, settings | change).decision_function(test))
-        for change in ({"epochs": 0}, {})
+        roc_auc_score(y, detector.set_params(**change).fit(train).decision_function(test))
+        for change in ({"neuraldetector__max_steps": 0}, {"neuraldetector__max_steps": 200})
     )
     assert trained > max(untrained + 0.05, 0.75)
 
@@ -28,5 +27,5 @@ def test_the_shared_preprocessing_leaves_a_pyod_baseline_as_it_is():
     train, test = cloud(200), cloud(50, 1)
     scaler = StandardScaler().fit(train)
     expected = KNN().fit(scaler.transform(train)).decision_function(scaler.transform(test))
-    ours = fitted("KNN", train, 0, {"scaling": "standard"}).decision_function(test)
+    ours = published_methods("main_results")["KNN"].fit(train).decision_function(test)
     np.testing.assert_allclose(ours, expected, rtol=1e-4)

@@ -2,45 +2,44 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.pipeline import Pipeline
 
 from tcad_tcl.prediction.baselines.supervised import Problem
 from tcad_tcl.prediction.baselines.tabr import TabR
+from tcad_tcl.study import published_methods
 from tcad_tcl.study.data import Dataset
-from tcad_tcl.study.experiments.prediction import Fitted
-from tcad_tcl.study.predictors import OURS, PREDICTORS
+from tcad_tcl.study.protocols.prediction import Trial
+
+PREDICTORS = published_methods("prediction_results", "quick")
 
 
-def brief(name, steps):
-    spec = PREDICTORS[name]
-    settings = spec.settings | spec.quick
-    if "steps" in settings:
-        settings |= {"steps": steps, "learning_rate": 0.01, "batch_size": 128}
-    return settings | ({"epochs": 2} if name == OURS else {})
+def brief(model, steps):
+    if "steps" in model.get_params():
+        return model.set_params(steps=steps, learning_rate=0.01, batch_size=128)
+    return model.set_params(epochs=2) if "members" in model.get_params() else model
 
 
-@pytest.mark.parametrize("name", PREDICTORS)
+@pytest.mark.parametrize("name", sorted(PREDICTORS))
 def test_a_hundred_classes_one_of_them_missing_from_training(name):
     rng = np.random.default_rng(0)
     y = rng.permutation(np.repeat(np.arange(100), 12))
     X = pd.DataFrame(rng.normal(size=(100, 6))[y] + 0.05 * rng.normal(size=(1200, 6)))
-    train, test = np.flatnonzero(y[:900] != 41), np.arange(900, 1200)
-    settings = brief(name, 160)
-    if "trees" in settings:
-        settings["trees"] = {"n_estimators": 3}
-    if "n_estimators" in settings:
-        settings["n_estimators"] = 5
-    fitted = Fitted(name, Dataset("many", "classification", X, y), train, 0, **settings)
-    assert fitted.metrics(test)["macro_f1"] > 0.1  # chance is 0.01
+    classifier = brief(PREDICTORS[name][0], 160)
+    if isinstance(classifier, Pipeline):
+        classifier[-1].set_params(n_estimators=5)
+    trial = Trial(classifier, Dataset("many", "classification", X, y))
+    trial.fit(np.flatnonzero(y[:900] != 41))
+    assert trial.metrics(np.arange(900, 1200))["macro_f1"] > 0.1  # chance is 0.01
 
 
-@pytest.mark.parametrize("name", PREDICTORS)
+@pytest.mark.parametrize("name", sorted(PREDICTORS))
 def test_each_method_learns_a_regression(name):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(900, 3))).assign(kind=rng.choice(["a", "b"], 900))
     y = (100 + 3 * X[0] + 4 * (X["kind"] == "a")).to_numpy()
-    dataset = Dataset("line", "regression", X, y)
-    fitted = Fitted(name, dataset, np.arange(700), 0, **brief(name, 100))
-    assert fitted.metrics(np.arange(700, 900))["rmse"] < y.std() / 2
+    trial = Trial(brief(PREDICTORS[name][1], 100), Dataset("line", "regression", X, y))
+    trial.fit(np.arange(700))
+    assert trial.metrics(np.arange(700, 900))["rmse"] < y.std() / 2
 
 
 def test_tabr_never_reads_a_training_rows_own_label():

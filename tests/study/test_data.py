@@ -12,7 +12,7 @@ import pytest
 
 from tcad_tcl.study import data
 from tcad_tcl.study.data import files
-from tcad_tcl.study.splits import timelines
+from tcad_tcl.study.splits import batches
 
 CONTENT = b"1,2,3\n" * 1000
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -104,8 +104,9 @@ def test_anoshift_trains_on_early_normal_rows_and_tests_each_later_year(folder):
             member = tarfile.TarInfo(f"Kyoto-2016_AnoShift/subset/{year}_subset_valid.parquet")
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    (line,) = timelines(data.load("anoshift"), 0)
-    assert list(line.train) == [str(n) for n in range(14)] and line.train["13"].dtype == "category"
-    assert sorted(line.train["5"]) == sorted([*range(2006, 2011)] * 2) and all(line.train["4"] == 1)
-    assert list(line.batches) == list(range(2011, 2016))
-    assert all(np.array_equal(y, batch["4"] < 0) for batch, y in line.batches.values())
+    found = {where["period"]: parts for where, parts in batches(data.load("anoshift"), 0, "time")}
+    train = found[2011].train
+    assert list(train) == [str(n) for n in range(14)] and train["13"].dtype == "category"
+    assert sorted(train["5"]) == sorted([*range(2006, 2011)] * 2) and all(train["4"] == 1)
+    assert list(found) == list(range(2011, 2016))
+    assert all(np.array_equal(parts.y, parts.test["4"] < 0) for parts in found.values())

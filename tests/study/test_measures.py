@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tcad_tcl.study import metrics, statistics
-from tcad_tcl.study.book import verdicts
+from tcad_tcl.study import metrics
+from tcad_tcl.study.report import statistics, verdicts
 
 
 @pytest.mark.parametrize("seed", range(5))

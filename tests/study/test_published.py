@@ -1,67 +1,124 @@
 """The committed rows come from today's code, and the check on them can fail."""
 
+import re
+
+import numpy as np
+import pandas as pd
 import pytest
+from pyod.models.ecod import ECOD
 
+from tcad_tcl.detection import tcad
 from tcad_tcl.detection.masked_autoencoder import DualTaskAutoencoder
-from tcad_tcl.study import runner, store
+from tcad_tcl.study import checks, published, published_methods, store
 from tcad_tcl.study.__main__ import main
-from tcad_tcl.study.book.chapter import reported
-from tcad_tcl.study.detectors import DETECTORS
-from tcad_tcl.study.experiments import EXPERIMENTS, PROFILES
-from tcad_tcl.study.predictors import PREDICTORS
-
-
-@pytest.fixture(autouse=True)
-def _in_this_process(monkeypatch):
-    monkeypatch.setenv("TCAD_TCL_JOBS", "1")
+from tcad_tcl.study.data import ANOMALY
+from tcad_tcl.study.report.statistics import by_dataset, loss, means, merit, ranks
+from tcad_tcl.study.report.tables import reported
 
 
 def committed(name, profile="paper"):
-    return store.read(store.published_folder(profile) / f"{name}.csv")
+    return store.tidy(published.committed(name, profile))
 
 
-@pytest.mark.parametrize("profile", PROFILES)
-@pytest.mark.parametrize("name", EXPERIMENTS)
-def test_every_job_has_current_rows_and_no_row_is_stale(name, profile):
-    jobs = EXPERIMENTS[name].jobs(profile, seeds=[0, 1, 2] if profile == "quick" else None)
-    rows = committed(name, profile)
-    assert not runner.without(jobs, rows)
-    assert store.keys(rows).isin([job.key for job in jobs]).all()
-    assert set(rows["status"]) == {"ok"}
+@pytest.mark.parametrize("profile", published.PROFILES)
+@pytest.mark.parametrize("name", published.experiments("paper"))
+def test_each_row_rebuilds_into_a_current_cell_of_its_own_identity(name, profile):
+    rows = published.committed(name, profile)
+    cells = published.replayed(rows, [], [])
+    assert {store.place(cell.columns) for cell in cells} == store.by_place(rows).keys()
+    assert {row["status"] for row in rows} == {"ok"}
 
 
-def test_a_flipped_sign_in_a_loss_fails_the_check(monkeypatch, tmp_path, capsys):
-    command = ["main_results", "--profile", "quick", "--methods", "TCAD"]
+def plant_a_flipped_sign(patch):
+    patch.setattr(DualTaskAutoencoder, "combine", lambda _, main, auxiliary: main - auxiliary)
+
+
+def plant_idle_co_teaching(patch):
+    patch.setattr(
+        tcad, "filter_pseudo_labels", lambda _, normal, abnormal, rate: (normal, abnormal)
+    )
+
+
+def plant_a_baseline_at_chance(patch):
+    patch.setattr(ECOD, "decision_function", lambda _, X: np.random.default_rng(0).random(len(X)))
+
+
+def zeroing(*columns):
+    def plant(patch):
+        tidy = store.tidy
+        patch.setattr(
+            store,
+            "tidy",
+            lambda rows: tidy([r | dict.fromkeys(r.keys() & columns, 0.0) for r in rows]),
+        )
+
+    return plant
+
+
+@pytest.mark.parametrize(
+    "experiment, method, plant, noticed",
+    [
+        ("main_results", "TCAD", plant_a_flipped_sign, "TCAD, auc_roc"),
+        ("main_results", "ECOD", plant_a_baseline_at_chance, "ECOD, auc_roc"),
+        ("co_teaching", "TCAD", plant_idle_co_teaching, "TCAD, 40%, auc_roc"),
+        ("pseudo_label_noise", "TCAD", zeroing("normal_accuracy"), "TCAD, normal_accuracy"),
+        ("compute_cost", "DRL", zeroing("seconds"), "DRL, seconds"),
+        ("compute_cost", "DRL", zeroing("peak_mb"), "DRL, peak_mb"),
+    ],
+)
+def test_a_planted_fault_fails_the_check(experiment, method, plant, noticed, monkeypatch, capsys):
+    monkeypatch.delenv("TCAD_TCL_RUNS")
+    command = [experiment, "--profile", "quick", "--methods", method]
     assert main(command) == 0
-    monkeypatch.setenv("TCAD_TCL_RUNS", str(tmp_path / "planted"))
-    monkeypatch.setattr(DualTaskAutoencoder, "combine", lambda _, main, auxiliary: main - auxiliary)
+    plant(monkeypatch)
     assert main(command) == 1
-    assert "DIFFERS TCAD, auc_roc" in capsys.readouterr().out
+    assert f"DIFFERS {noticed}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", published.experiments("quick"))
+def test_no_measured_column_escapes_the_check(name):
+    rows, table = published.committed(name, "quick"), committed(name, "quick")
+    assert not checks.problems(name, table, rows)
+    for column in table.columns.difference([*store.FIRST[:4], *store.LAST]):
+        zeroed = table[column].map(
+            lambda v: re.sub(r"\d", "0", v) + " " * v[0].isalpha() if isinstance(v, str) else 0 * v
+        )
+        if not zeroed.astype(object).equals(table[column].astype(object)) and table[column].any():
+            assert checks.problems(name, table.assign(**{column: zeroed}), rows), column
+
+
+def test_no_tolerance_on_a_score_is_wide_enough_to_pass_chance():
+    noise = pd.read_csv(store.RESULTS / "benchmarks/noise.csv")
+    assert checks.MARGIN * noise.query("experiment == 'main_results'")["gap"].max() < 0.25
 
 
 @pytest.mark.parametrize(
     "name, dataset, method",
-    [("main_results", "wine", method) for method in DETECTORS]
-    + [("prediction_results", "year_sample", method) for method in PREDICTORS],
+    [("main_results", "wine", method) for method in published_methods("main_results")]
+    + [("prediction_results", "year_sample", m) for m in published_methods("prediction_results")],
 )
 def test_a_published_cell_recomputes(real_data, name, dataset, method):
     assert main([name, "--datasets", dataset, "--methods", method, "--seeds", "0"]) == 0
 
 
+def setting(estimator, name):
+    found = estimator.get_params()
+    return next((value for key, value in found.items() if key.split("__")[-1] == name), None)
+
+
 def test_each_detector_has_its_best_development_scaling():
-    auc = committed("scaling_choice").pivot_table("auc_roc", "method", "scaling")
-    assert {m: DETECTORS[m].settings["scaling"] for m in auc.index} == auc.idxmax(axis=1).to_dict()
+    auc = committed("scaling_choice").pivot_table("auc_roc", "method", "variant")
+    methods = published_methods("main_results")
+    assert {m: setting(methods[m], "scaling") for m in auc.index} == auc.idxmax(axis=1).to_dict()
 
 
 def test_each_predictor_has_its_best_trial():
-    rows = committed("prediction_tuning")
-    loss = rows["log_loss"].fillna(rows["rmse"])
-    rows["ratio"] = loss / loss.groupby([rows["method"], rows["dataset"]]).transform("min")
-    for method, trial in rows.pivot_table("ratio", "trial", "method").idxmin().items():
-        settings = PREDICTORS[method].settings
-        assert trial == ", ".join(
-            str(settings[k]) for k in ("scaling", "learning_rate") if k in settings
-        )
+    rows, methods = committed("prediction_tuning"), published_methods("prediction_results")
+    best = loss(rows).groupby([rows["method"], rows["dataset"]]).transform("min")
+    ratios = rows.assign(ratio=loss(rows) / best).pivot_table("ratio", "variant", "method")
+    for method, trial in ratios.idxmin().items():
+        chosen = [setting(methods[method][0], name) for name in ("scaling", "learning_rate")]
+        assert trial == ", ".join(map(str, filter(None, chosen)))
 
 
 @pytest.mark.parametrize("table", ["tcad_tables_8_to_10", "tcad_table_11"])
@@ -69,3 +126,36 @@ def test_the_transcribed_cells_give_the_printed_means(table):
     rows = reported(table).set_index(["dataset", "method"])[["auc_pr", "f1"]]
     cells = rows.drop(["printed mean", "printed rank"], level=0, errors="ignore")
     assert (cells.groupby("method").mean() - rows.loc["printed mean"]).abs().max(axis=None) < 0.005
+
+
+def test_the_readmes_figures_are_those_of_the_rows():
+    auc = means(committed("main_results"), "auc_roc")
+    unadapted = means(committed("ablations").query("variant == 'w/o TTCL'"), "auc_roc")["TCAD"]
+    no_shift = committed("beyond_detection").query(
+        f"shift == 'none' and dataset in {list(ANOMALY)}"
+    )
+    printed = by_dataset(reported("tcad_tables_8_to_10"), "auc_roc").loc["printed mean", "TCAD"]
+    rows, ours = committed("prediction_results"), "TCLClassifier/Regressor"
+    merits, seconds = by_dataset(rows.assign(merit=merit(rows)), "merit"), means(rows, "seconds")
+    places, peers = ranks(merits.drop(columns=ours)), ["AdaptiveDetector", "Pooled forest", "KNN"]
+    expected = [
+        [len(ANOMALY), printed, auc["TCAD (literal)"], auc["TCAD"], unadapted],
+        [
+            places.shape[1],
+            places["TCL"].mean(),
+            (merits["TCL"] < merits["XGBoost"]).sum(),
+            len(merits),
+        ],
+        list(auc[peers]),
+        list(means(no_shift, "auc_roc")[peers]),
+        [
+            (merits[ours] > merits["CatBoost"]).sum(),
+            len(merits),
+            100 * seconds[ours] / seconds["CatBoost"],
+        ],
+    ]
+    section = (store.RESULTS.parent / "README.md").read_text().split("## What we found")[1]
+    lines = re.findall(r"^\|.*", section.split("##")[0], re.M)[2:]
+    for line, values in zip(lines, expected, strict=True):
+        for text, value in zip(re.findall(r"\d+(?:\.\d+)?", line), values, strict=True):
+            assert text == f"{value:.{len(text.partition('.')[2])}f}", line

@@ -1,1 +1,12 @@
-"""The baselines of the TCAD paper that no maintained package offers."""
+"""The baselines that no maintained package offers as they are. Each takes a numeric matrix."""
+
+from .deep_svdd import DeepSVDD
+from .drl import DRL
+from .goad import GOAD
+from .icl import ICL
+from .neural import NeuralDetector
+from .neutral import NeuTraL
+from .pooled_forest import PooledForest
+from .slad import SLAD
+
+__all__ = ["DRL", "GOAD", "ICL", "SLAD", "DeepSVDD", "NeuTraL", "NeuralDetector", "PooledForest"]

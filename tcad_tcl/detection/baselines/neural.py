@@ -1,11 +1,11 @@
 """Trains a baseline network on a matrix and scores rows with it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import torch
+from sklearn.base import BaseEstimator
 from torch import Tensor
 
 from ...core.runtime import seeded
@@ -25,26 +25,39 @@ class ScoringNetwork(Network):
         """Store whatever scoring needs from the training rows."""
 
 
-@dataclass
-class NeuralDetector:
-    build: Callable[[Tensor], ScoringNetwork]
-    random_state: int
-    epochs: int
-    max_steps: int
-    batch_size: int
-    learning_rate: float
-    decay_per_epoch: float = 1.0
-    device: str = "cpu"
+class NeuralDetector(BaseEstimator):
+    """`build` is the network's class. It trains for `epochs`, but no longer than `max_steps`."""
 
-    def fit(self, matrix: np.ndarray) -> Self:
-        rows = torch.from_numpy(matrix)
+    def __init__(
+        self,
+        build: Callable[[Tensor], ScoringNetwork],
+        *,
+        epochs: int = 100,
+        max_steps: int = 1000,
+        batch_size: int = 64,
+        learning_rate: float = 0.001,
+        decay_per_epoch: float = 1.0,
+        device: str = "cpu",
+        random_state: int = 0,
+    ) -> None:
+        self.build = build
+        self.epochs = epochs
+        self.max_steps = max_steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.decay_per_epoch = decay_per_epoch
+        self.device = device
+        self.random_state = random_state
+
+    def fit(self, matrix: np.ndarray, y: object = None) -> Self:
+        rows = torch.tensor(matrix, dtype=torch.float32)
         steps = self.epochs * steps_per_epoch(len(rows), self.batch_size)
-        self.cut_short = steps > self.max_steps
+        self.cut_short_ = steps > self.max_steps
         with seeded(self.random_state, self.device):
-            self.network = self.build(rows).to(self.device)
+            self.network_ = self.build(rows).to(self.device)
             rows = rows.to(self.device)
             train(
-                self.network,
+                self.network_,
                 rows,
                 steps=min(steps, self.max_steps),
                 batch_size=self.batch_size,
@@ -52,9 +65,9 @@ class NeuralDetector:
                 weight_decay=1e-5,
                 decay_per_epoch=self.decay_per_epoch,
             )
-        self.network.finish(rows)
+        self.network_.finish(rows)
         return self
 
     def decision_function(self, matrix: np.ndarray) -> np.ndarray:
-        rows = torch.from_numpy(matrix).to(self.device)
-        return in_chunks(self.network.score, rows, 128).cpu().numpy()
+        rows = torch.tensor(matrix, dtype=torch.float32, device=self.device)
+        return in_chunks(self.network_.score, rows, 128).cpu().numpy()

@@ -1,1 +1,26 @@
 """The baselines of the TCL paper."""
+
+from .autoint import AutoInt
+from .dcn import DCN
+from .grownet import GrowNet
+from .pretrained import Pretrained
+from .rtdl import MLP, FTTransformer, ResNet
+from .scarf import SCARF
+from .subtab import SubTab
+from .supervised import NeuralClassifier, NeuralRegressor
+from .tabr import TabR
+
+__all__ = [
+    "DCN",
+    "MLP",
+    "SCARF",
+    "AutoInt",
+    "FTTransformer",
+    "GrowNet",
+    "NeuralClassifier",
+    "NeuralRegressor",
+    "Pretrained",
+    "ResNet",
+    "SubTab",
+    "TabR",
+]

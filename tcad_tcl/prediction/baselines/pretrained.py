@@ -24,12 +24,12 @@ class Pretrained(TransformerMixin, TableEstimator):
         self,
         build: Callable[[int, int], Network],
         *,
-        d_embedding: int,
-        scaling: Scaling,
-        epochs: int,
-        batch_size: int,
-        learning_rate: float,
-        random_state: int,
+        d_embedding: int = 64,
+        scaling: Scaling = "minmax",
+        epochs: int = 15,
+        batch_size: int = 256,
+        learning_rate: float = 0.001,
+        random_state: int = 0,
     ) -> None:
         self.build = build
         self.d_embedding = d_embedding

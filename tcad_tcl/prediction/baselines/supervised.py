@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import torch
 from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.preprocessing import QuantileTransformer
 from torch import Tensor, nn
 
@@ -56,44 +57,55 @@ class Tokenizer(nn.Module):
         )
 
 
-@dataclass
-class NeuralPredictor:
-    """`steps_times_columns` caps the steps of the attention models, whose cost grows with width."""
+class NeuralPredictor(BaseEstimator):
+    """`build` is the network's class.
 
-    build: Callable[[Problem], SupervisedNetwork]
-    classify: bool
-    random_state: int
-    steps: int
-    batch_size: int
-    learning_rate: float
-    steps_times_columns: int = 10**9
-    device: str = "cpu"
+    `steps_times_columns` caps the steps of the attention models, whose cost grows with width.
+    """
+
+    def __init__(
+        self,
+        build: Callable[[Problem], SupervisedNetwork],
+        *,
+        steps: int = 2500,
+        batch_size: int = 256,
+        learning_rate: float = 0.001,
+        steps_times_columns: int = 10**9,
+        device: str = "cpu",
+        random_state: int = 0,
+    ) -> None:
+        self.build = build
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.steps_times_columns = steps_times_columns
+        self.device = device
+        self.random_state = random_state
+
+    def _fit_columns(self, X: Table) -> None:
+        self.encoder_ = TableEncoder().fit(X)
+        matrix = self.encoder_.transform(X)
+        n_values = np.array([len(np.unique(column)) for column in matrix[:5000].T])
+        self.varied_ = n_values >= min(n_values.max(), 20)  # indicators stay as they are
+        self.quantiles_ = QuantileTransformer(
+            n_quantiles=min(len(matrix), 300), output_distribution="normal", random_state=0
+        ).fit(matrix[:, self.varied_])
 
     def _rows(self, X: Table) -> Tensor:
-        matrix = self.encoder.transform(X)
-        matrix[:, self.varied] = self.quantiles.transform(matrix[:, self.varied])
+        matrix = self.encoder_.transform(X)
+        matrix[:, self.varied_] = self.quantiles_.transform(matrix[:, self.varied_])
         return torch.from_numpy(matrix).to(self.device)
 
-    def fit(self, X: Table, y: np.ndarray) -> Self:
-        self.encoder = TableEncoder().fit(X)
-        matrix = self.encoder.transform(X)
-        n_values = np.array([len(np.unique(column)) for column in matrix[:5000].T])
-        self.varied = n_values >= min(n_values.max(), 20)  # indicators stay as they are
-        self.quantiles = QuantileTransformer(
-            n_quantiles=min(len(y), 300), output_distribution="normal", random_state=0
-        ).fit(matrix[:, self.varied])
-        self.mean, self.std = map(float, (0, 1) if self.classify else (y.mean(), y.std()))
-        target = torch.tensor(
-            y if self.classify else ((y - self.mean) / self.std).astype("float32")
-        )
-        columns = torch.from_numpy(np.unique(self.encoder.sources, return_inverse=True)[1])
-        steps = min(self.steps, self.steps_times_columns // len(self.encoder.coders))
+    def _train(self, X: Table, y: np.ndarray, d_out: int) -> Self:
+        self._fit_columns(X)
+        x, target = self._rows(X), torch.tensor(y, device=self.device)
+        columns = torch.from_numpy(np.unique(self.encoder_.sources, return_inverse=True)[1])
+        steps = min(self.steps, self.steps_times_columns // len(self.encoder_.coders))
         with seeded(self.random_state, self.device):
             n_held = min(len(y) // 8, MAX_VALIDATION_ROWS)
             held, rest = torch.randperm(len(y)).tensor_split([n_held])
-            x, target = self._rows(X), target.to(self.device)
-            problem = Problem(x[rest], target[rest], y.max() + 1 if self.classify else 1, columns)
-            network = self.network = self.build(problem).to(self.device)
+            problem = Problem(x[rest], target[rest], d_out, columns)
+            network = self.network_ = self.build(problem).to(self.device)
 
             def validate() -> float:
                 return target_loss(in_chunks(network, x[held]), target[held]).item()
@@ -113,15 +125,29 @@ class NeuralPredictor:
                     validate_every=max(20, min(steps // 6, 2 * len(rest) // self.batch_size)),
                     patience=4,
                 )
-        self.cut_short = not stopped
+        self.cut_short_ = not stopped
         return self
 
     def _output(self, X: Table) -> np.ndarray:
-        return in_chunks(self.network, self._rows(X)).double().cpu().numpy()
+        return in_chunks(self.network_, self._rows(X)).double().cpu().numpy()
+
+
+class NeuralClassifier(ClassifierMixin, NeuralPredictor):
+    def fit(self, X: Table, y: np.ndarray) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return self._train(X, codes, len(self.classes_))
 
     def predict_proba(self, X: Table) -> np.ndarray:
         return softmax(self._output(X), axis=1)
 
     def predict(self, X: Table) -> np.ndarray:
-        output = self._output(X)
-        return output.argmax(axis=1) if self.classify else output[:, 0] * self.std + self.mean
+        return self.classes_[self._output(X).argmax(axis=1)]
+
+
+class NeuralRegressor(RegressorMixin, NeuralPredictor):
+    def fit(self, X: Table, y: np.ndarray) -> Self:
+        self.mean_, self.std_ = float(y.mean()), float(y.std())
+        return self._train(X, ((y - self.mean_) / self.std_).astype("float32"), 1)
+
+    def predict(self, X: Table) -> np.ndarray:
+        return self._output(X)[:, 0] * self.std_ + self.mean_

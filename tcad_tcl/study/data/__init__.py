@@ -1,20 +1,40 @@
 """Every dataset, by name."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from ...core.limits import check_option
+from ...core.table import Table, as_frame
+from ...core.targets import anomaly_target, class_target, looks_continuous, numeric_target
 from . import bundled, readers
 from .files import Source, locate, registry
 
-Task = Literal["detection", "drift", "classification", "regression"]
+# "prediction" is a classification or a regression, as the target suggests.
+Task = Literal["detection", "drift", "classification", "regression", "prediction"]
+Datasets = Iterable[str] | Mapping[str, tuple[Table, Any]]
+
+# From the TCL paper's Table 1.
+OOD_SETTINGS = {
+    "adult": {"detector": "openmax", "norm": "l2"},
+    "helena": {"detector": "openmax", "norm": "l1"},
+    "jannis": {"detector": "temperature", "norm": "l1"},
+    "higgs": {"detector": "openmax", "norm": "l1"},
+    "aloi": {"detector": "openmax", "norm": "l1"},
+    "epsilon": {"detector": "temperature", "norm": "l2"},
+    "covtype": {"detector": "temperature", "norm": "l1"},
+    "california_housing": {"detector": "openmax", "norm": "l1"},
+    "year": {"detector": "openmax", "norm": "l2"},
+    "yahoo": {"detector": "temperature", "norm": "l1"},
+    "microsoft": {"detector": "temperature", "norm": "l1"},
+}
 
 
 @dataclass(frozen=True)
@@ -22,10 +42,20 @@ class Dataset:
     name: str
     task: Task
     X: pd.DataFrame
-    y: np.ndarray
+    y: np.ndarray  # classes are numbered from 0
+    checksum: str = ""
+    ood: dict[str, Any] = field(default_factory=dict)  # settings for `ood_split`
+    is_array: bool = False
+
+    def as_given(self, rows: pd.DataFrame) -> Table:
+        """An estimator gets an array if the dataset was one."""
+        return rows.to_numpy() if self.is_array else rows
+
+    def take(self, positions: np.ndarray) -> Table:
+        return self.as_given(self.X.iloc[positions])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     task: Task
     read: Callable[..., readers.Loaded]
@@ -111,23 +141,69 @@ BUNDLED = BUNDLED_ANOMALY | BUNDLED_DRIFT | BUNDLED_PREDICTION
 ENTRIES = ANOMALY | DEVELOPMENT | DRIFT | PREDICTION | NOT_RUN | BUNDLED
 
 
-def fetch(name: str) -> list[Path]:
-    check_option("dataset", name, ENTRIES)
-    return [locate(source, download=ENTRIES[name].download) for source in ENTRIES[name].sources]
+@dataclass(frozen=True)
+class Listing:
+    """What is known of a dataset without its files, which the published rows do not need."""
+
+    name: str
+    entry: Entry
+    checksum: str
+
+    @property
+    def task(self) -> Task:
+        return self.entry.task
+
+    @property
+    def is_own(self) -> bool:
+        return self.entry is not ENTRIES.get(self.name)
+
+    def fetch(self) -> list[Path]:
+        return [locate(source, download=self.entry.download) for source in self.entry.sources]
+
+    def load(self) -> Dataset:
+        X, y = self.entry.read(*self.fetch())
+        if self.task == "classification":
+            y = np.unique(y, return_inverse=True)[1]
+        ood = {} if self.is_own else OOD_SETTINGS.get(self.name.removesuffix("_sample"), {})
+        is_array = not isinstance(X, pd.DataFrame)
+        return Dataset(self.name, self.task, as_frame(X), y, self.checksum, ood, is_array)
+
+
+def _named(name: str) -> Listing:
+    check_option("Each of datasets", name, ENTRIES)
+    pins = [source.sha256 for source in ENTRIES[name].sources]
+    checksum = hashlib.sha256(str(pins).encode()).hexdigest()[:12]
+    if not pins or None in pins:
+        checksum = f"{'unpinned' if pins else 'bundled'} {name}"
+    return Listing(name, ENTRIES[name], checksum)
+
+
+def _own(name: str, X: Table, y: Any, task: Task) -> Listing:
+    n_rows = len(as_frame(X))
+    if task == "prediction":
+        task = "regression" if looks_continuous(pd.Series(np.ravel(y))) else "classification"
+    if task == "classification":
+        y = class_target(y, n_rows)[1]
+    else:
+        y = (numeric_target if task == "regression" else anomaly_target)(y, n_rows)
+    cells = pd.util.hash_pandas_object(as_frame(X), index=False).to_numpy()
+    layout = type(X).__name__, [f"{c!r} {kind}" for c, kind in as_frame(X).dtypes.items()]
+    checksum = joblib.hash([cells, layout, y, task])[:12]
+    return Listing(str(name), Entry(task, lambda: (X, y)), checksum)
+
+
+def listings(datasets: Datasets, task: Task = "detection") -> list[Listing]:
+    """From names, or from a mapping of names to a reader's own `(X, y)` for this task."""
+    if isinstance(datasets, Mapping):
+        found = [_own(name, X, y, task) for name, (X, y) in datasets.items()]
+    else:
+        found = list(
+            map(_named, [datasets] if isinstance(datasets, str) else dict.fromkeys(datasets))
+        )
+    if not found:
+        raise ValueError("datasets is empty.")
+    return found
 
 
 def load(name: str) -> Dataset:
-    """A dataset; the classes of a classification task are numbered from 0."""
-    paths, entry = fetch(name), ENTRIES[name]
-    X, y = entry.read(*paths)
-    if entry.task == "classification":
-        y = np.unique(y, return_inverse=True)[1]
-    return Dataset(name, entry.task, X, y)
-
-
-def checksum(name: str) -> str:
-    """A digest of the dataset's pinned checksums, which needs none of its files."""
-    pins = [source.sha256 for source in ENTRIES[name].sources]
-    if not pins or None in pins:
-        return "unpinned" if pins else "bundled"
-    return hashlib.sha256(str(pins).encode()).hexdigest()[:12]
+    return _named(name).load()

@@ -3,13 +3,14 @@
 import tarfile
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 from sklearn.datasets import load_svmlight_files
 
-Loaded = tuple[pd.DataFrame, np.ndarray]
+Loaded = tuple[Any, np.ndarray]  # a DataFrame, or an array if all columns are unnamed numbers
 PERIOD = "period"  # in drift datasets: when a row was recorded; never shown to a detector
 GAS_BATCHES = (1, 2, 3, 4, 5, 6, 8, 9)
 ANOSHIFT_YEARS = range(2006, 2016)
@@ -17,17 +18,20 @@ ANOSHIFT_YEARS = range(2006, 2016)
 
 def odds(path: Path) -> Loaded:
     arrays = loadmat(path) if path.suffix == ".mat" else np.load(path)
-    return pd.DataFrame(arrays["X"].astype(float)), arrays["y"].ravel().astype(int)
+    return arrays["X"].astype(float), arrays["y"].ravel().astype(int)
 
 
 def svmlight(*paths: Path) -> Loaded:
     parts = load_svmlight_files(paths, dtype=np.float32, zero_based=False)
-    return pd.DataFrame(np.vstack([X.toarray() for X in parts[::2]])), np.concatenate(parts[1::2])
+    return np.vstack([X.toarray() for X in parts[::2]]), np.concatenate(parts[1::2])
 
 
 def gas_drift(*paths: Path) -> Loaded:
     batches = [svmlight(path) for path in paths]
-    frames = [X.assign(**{PERIOD: n}) for n, (X, _) in zip(GAS_BATCHES, batches, strict=True)]
+    frames = [
+        pd.DataFrame(X).assign(**{PERIOD: n})
+        for n, (X, _) in zip(GAS_BATCHES, batches, strict=True)
+    ]
     return pd.concat(frames, ignore_index=True), np.concatenate([y for _, y in batches]).astype(int)
 
 
@@ -64,18 +68,18 @@ def covtype_sample(path: Path) -> Loaded:
 
     (matrix,) = rdata.read_rda(path).values()
     rows = np.asarray(matrix).T
-    return pd.DataFrame(rows[:, :-1]), rows[:, -1].astype(int)
+    return rows[:, :-1], rows[:, -1].astype(int)
 
 
 def stacked_arrays(*paths: Path) -> Loaded:
     """Two files of columns, then their two files of targets."""
     arrays = [np.load(path) for path in paths]
-    return pd.DataFrame(np.vstack(arrays[:2])), np.concatenate(arrays[2:])
+    return np.vstack(arrays[:2]), np.concatenate(arrays[2:])
 
 
 def target_first(path: Path) -> Loaded:
     table = pd.read_csv(path, header=None)
-    return table.drop(columns=0), table[0].to_numpy(dtype=float)
+    return table.drop(columns=0).to_numpy(), table[0].to_numpy(dtype=float)
 
 
 def rtdl_archive(path: Path) -> Loaded:

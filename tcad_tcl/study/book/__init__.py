@@ -1,1 +1,0 @@
-"""How results reach a page: figures, tables, glue and verdicts."""

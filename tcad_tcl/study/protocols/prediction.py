@@ -1,0 +1,100 @@
+"""Protocols for classifiers and regressors."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from ...core.table import Table
+from ..cells import Row, versioned
+from ..data import Dataset
+from ..metrics import classification_metrics, regression_metrics
+from ..splits import ood_parts
+
+N_DOUBT_BANDS = 4
+
+
+class Trial:
+    """A predictor on one dataset. Its training rows may lack some of the classes."""
+
+    def __init__(self, predictor: Any, dataset: Dataset) -> None:
+        self.model = clone(predictor, safe=False)
+        self.dataset = dataset
+
+    def fit(self, rows: np.ndarray) -> Row:
+        """Returns the processor seconds: in all, and in a pipeline's steps before the last."""
+        X, y, last = self.dataset.take(rows), self.dataset.y[rows], self.model
+        if self.dataset.task == "classification":
+            self.classes, y = np.unique(y, return_inverse=True)
+        start = time.process_time()
+        if isinstance(self.model, Pipeline) and len(self.model) > 1:
+            features = self.model[:-1]
+            X, last = features.fit_transform(X, y), self.model[-1]
+            self.model.steps[:-1] = features.steps
+        encoder_seconds = time.process_time() - start
+        last.fit(X, y)
+        cost = {"seconds": time.process_time() - start, "encoder_seconds": encoder_seconds}
+        return cost | {"cut_short": getattr(last, "cut_short_", False)}
+
+    def metrics(self, rows: np.ndarray, X: Table | None = None) -> Row:
+        """On these rows, or on `X` in their place."""
+        X, y = self.dataset.take(rows) if X is None else X, self.dataset.y[rows]
+        if self.dataset.task == "regression":
+            return dict(regression_metrics(y, self.model.predict(X)))
+        probabilities = np.zeros((len(y), self.dataset.y.max() + 1))
+        if hasattr(self.model, "predict_proba"):
+            probabilities[:, self.classes] = self.model.predict_proba(X)
+            return dict(classification_metrics(y, probabilities))
+        probabilities[np.arange(len(y)), self.classes[self.model.predict(X)]] = 1
+        return {"macro_f1": classification_metrics(y, probabilities)["macro_f1"]}
+
+
+@versioned(1)
+def prediction(
+    dataset: Dataset, seed: int, predictor: Any, *, shift: str, max_train: int | None = None
+) -> list[Row]:
+    """Fit on the rows in distribution; grade on the others, and on some that were held out."""
+    parts, trial = ood_parts(dataset, seed, random=shift == "none"), Trial(predictor, dataset)
+    train = parts.train[:max_train]
+    if shift == "validation":  # both sides are training rows of the main experiment
+        train, validation = np.split(train, [2 * len(train) // 3])
+        return [trial.fit(train) | trial.metrics(validation)]
+    cost = trial.fit(train)
+    inside = {f"id_{name}": value for name, value in trial.metrics(parts.held_out).items()}
+    return [trial.metrics(parts.ood) | inside | cost]
+
+
+@versioned(1)
+def under_drift(dataset: Dataset, seed: int, predictor: Any, sizes: Sequence[float]) -> list[Row]:
+    """Held-out rows, with each numeric column offset by about these many standard deviations."""
+    parts, trial = ood_parts(dataset, seed), Trial(predictor, dataset)
+    trial.fit(parts.train)
+    numbers = dataset.X.select_dtypes("number")
+    spread = numbers.std()[numbers.nunique() > 2]
+    direction = spread * np.random.default_rng(seed).normal(size=len(spread))
+    rows = []
+    for size in sizes:
+        moved = dataset.X.iloc[parts.held_out].copy()
+        moved[direction.index] = moved[direction.index] + size * direction
+        rows.append({"view": "drift", "level": size} | trial.metrics(parts.held_out, moved))
+    return rows
+
+
+@versioned(1)
+def inside_the_blend(dataset: Dataset, seed: int, blend: Any) -> list[Row]:
+    """Held-out rows: in bands of rising `ood_score`, and under each member alone."""
+    parts, trial = ood_parts(dataset, seed), Trial(blend, dataset)
+    trial.fit(parts.train)
+    by_doubt = parts.held_out[trial.model.ood_score(dataset.take(parts.held_out)).argsort()]
+    rows = [
+        {"view": "doubt", "level": level} | trial.metrics(band)
+        for level, band in enumerate(np.array_split(by_doubt, N_DOUBT_BANDS), 1)
+    ]
+    for member, weight in trial.model.weights_.items():
+        trial.model.weights_ = {member: 1.0}
+        alone = {"view": "member", "member": member, "weight": weight}
+        rows.append(alone | trial.metrics(parts.held_out))
+    return rows

@@ -1,0 +1,1 @@
+"""How result rows reach a page: statistics, printed tables, verdicts, theme and captions."""

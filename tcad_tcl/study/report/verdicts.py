@@ -1,0 +1,88 @@
+"""The two rules that turn results into a verdict on a claim. `book/verdicts.md` states them."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..parameters import Run
+from . import page
+from .statistics import interval
+
+REPRODUCED, PARTLY, NOT_REPRODUCED = "reproduced", "partly", "not reproduced"
+NOT_COMPARABLE, NOT_RUN = "not comparable", "not run"
+MOST, HALF = 0.8, 0.5
+
+
+@dataclass(frozen=True)
+class Finding:
+    measured: str
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Claim:
+    where: str
+    text: str
+    reported: str
+    finding: Finding  # on the method as written
+    repaired: Finding | None = None
+
+
+FAILED = Finding("a cell failed", NOT_RUN)
+NOT_IN_GRID = Finding("not in this grid", NOT_RUN)
+
+
+def gain(gains: pd.Series, reported: float = 0.0) -> Finding:
+    """For "A beats B": from A's gain on each dataset."""
+    if gains.isna().any():
+        return FAILED
+    mean, (low, high) = gains.mean(), interval(gains)
+    clear = low > 0 and mean >= reported / 2
+    verdict = REPRODUCED if clear else PARTLY if mean > 0 else NOT_REPRODUCED
+    return Finding(f"{mean:+.3f} [{low:+.3f}, {high:+.3f}]", verdict)
+
+
+def count(holds: pd.Series | pd.DataFrame, cases: str) -> Finding:
+    """For "this holds in each case"."""
+    flags = np.ravel(holds)
+    if not len(flags):
+        return Finding("no such case", NOT_RUN)
+    share = flags.mean()
+    verdict = REPRODUCED if share >= MOST else PARTLY if share >= HALF else NOT_REPRODUCED
+    return Finding(f"{flags.sum()} of {len(flags)} {cases}", verdict)
+
+
+def _judged(finding: Finding, run: Run, rows: pd.DataFrame) -> Finding:
+    """No verdict rests on a run with a failed cell, or on other datasets than the paper's."""
+    if finding.verdict == NOT_RUN:
+        return finding
+    if (rows["status"] != "ok").any():
+        return FAILED
+    return finding if run.is_comparable else Finding(finding.measured, NOT_COMPARABLE)
+
+
+def _markup(finding: Finding) -> str:
+    badge = f'<span class="verdict {finding.verdict.replace(" ", "-")}">{finding.verdict}</span>'
+    return f"{badge}<br>{html.escape(finding.measured)}"
+
+
+def show(claims: Sequence[Claim], chapter: str, run: Run, rows: pd.DataFrame) -> None:
+    """The table of verdicts that rest on `rows`, which the verdict page repeats."""
+    titles = ["Claim", "Reported", "Measured, as written"]
+    if any(claim.repaired for claim in claims):
+        titles.append("Our repaired form")
+    body = ""
+    for claim in claims:
+        link = f'<a href="../notebooks/{chapter}.html#verdicts">{claim.where}</a>'
+        cells = [f"{link}: {html.escape(claim.text)}", html.escape(claim.reported)]
+        cells += [
+            _markup(_judged(f, run, rows)) if f else "" for f in (claim.finding, claim.repaired)
+        ]
+        body += "<tr>" + "".join(f"<td>{text}</td>" for text in cells[: len(titles)]) + "</tr>"
+    head = "".join(f"<th>{title}</th>" for title in titles)
+    table = f'<table class="claims"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    page.values(verdict=_judged(claims[0].finding, run, rows).verdict)
+    page.show(f'<div class="scrolls">{table}</div>', "verdicts")
