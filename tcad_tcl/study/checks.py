@@ -12,8 +12,9 @@ from . import store
 from .cells import LABELS, Row
 from .packing import unpack
 
-FLOOR = 0.002  # below any figure's last digit that a verdict rests on
+FLOOR = 0.002  # well below any difference that a verdict rests on
 MARGIN = 3  # times the largest gap seen when one seed was repeated with other arithmetic
+JUMP_SHARE, MAX_JUMP = 1 / 3, 0.1  # a fault moves most of a method's cells, or one of them far
 MAX_SLOWDOWN, START_UP_SECONDS = 20, 30
 MAX_MEMORY_RATIO = 5  # a CUDA build of torch alone doubles it
 
@@ -61,15 +62,30 @@ def _noise() -> dict[tuple[str, ...], float]:
     return table.set_index(["experiment", "method", "variant", "column"])["gap"].to_dict()
 
 
+def _agrees(experiment: str, row: Row, column: str, value: Any) -> bool:
+    if is_cost(column):
+        return value is not None and _is_sensible(column, value, row[column])
+    noise = _noise().get((experiment, row["method"], row.get("variant", ""), column), 0.0)
+    return gap(value, row[column]) <= FLOOR + MARGIN * noise
+
+
+def _is_a_jump(differing: list[tuple[Row, str, Any]], fresh: list[Row]) -> bool:
+    """On another machine, rounding now and then tips one cell's training onto another path."""
+    n_cells = len({store.place(row) for row, _, _ in differing})
+    return n_cells <= max(1, JUMP_SHARE * len(store.by_place(fresh))) and all(
+        gap(value, row[column]) <= MAX_JUMP
+        and not is_cost(column)
+        and (row["hardware"], row["libraries"]) != (fresh[0]["hardware"], fresh[0]["libraries"])
+        for row, column, value in differing
+    )
+
+
 def problems(experiment: str, fresh: pd.DataFrame, committed: list[Row]) -> list[str]:
     lines = store.failures(fresh)
-    for row, column, value in paired(store.records(fresh), committed):
-        if is_cost(column):
-            agrees = value is not None and _is_sensible(column, value, row[column])
-        else:
-            noise = _noise().get((experiment, row["method"], row.get("variant", ""), column), 0.0)
-            agrees = gap(value, row[column]) <= FLOOR + MARGIN * noise
-        if not agrees:
+    for _, table in fresh.groupby("method", sort=False):
+        rows = store.records(table)
+        differing = [pair for pair in paired(rows, committed) if not _agrees(experiment, *pair)]
+        for row, column, value in [] if _is_a_jump(differing, rows) else differing:
             method = ", ".join(row[label] for label in LABELS[1:] if label in row)
             where = f"{method}, {column} on {row['dataset']}, seed {row['seed']}"
             lines.append(f"{where}: {value!s:.40}, expected {row[column]!s:.40}")

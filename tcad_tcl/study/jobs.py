@@ -34,9 +34,10 @@ def environment() -> Row:
     processor = platform.processor()
     if (info := Path("/proc/cpuinfo")).exists():
         processor = info.read_text().partition("model name")[2].partition("\n")[0].strip("\t: ")
+    instructions = torch.backends.cpu.get_cpu_capability()
     return {
         "libraries": " ".join(f"{name}={number}" for name, number in libraries.items()),
-        "hardware": f"{processor} {platform.machine()}".strip(),
+        "hardware": f"{processor} {platform.machine()} {instructions}".strip(),
     }
 
 

@@ -53,6 +53,8 @@ def read(path: Path) -> list[Row]:
     table = pd.read_csv(
         path, dtype=texts, keep_default_na=False, na_values=[""], float_precision="round_trip"
     )
+    for label in table.columns.intersection(LABELS):  # undo `escaped`
+        table[label] = table[label].str.replace(r"^'(?=\s*[=+\-@])", "", regex=True)
     rows = records(table)
     return [format_1.upgraded(row, path.stem) for row in rows] if "job" in table else rows
 

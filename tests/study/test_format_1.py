@@ -30,7 +30,7 @@ def folder(tmp_path):
 def test_no_row_or_value_is_lost_when_a_file_is_read_and_added_to(path, folder):
     old = pd.read_csv(path)
     store.add(folder / path.name, [store.read(path)[0] | {"seed": 99}])
-    new = pd.read_csv(folder / path.name).query("seed != 99")
+    new = store.tidy(store.read(folder / path.name)).query("seed != 99")
     new["method"] = new.get("member", new["method"]).fillna(new["method"])
     kept = [c for c in old.dropna(axis=1, how="all") if c not in REWRITTEN and c in new]
     assert set(old.dropna(axis=1, how="all")) - set(kept) <= {*REWRITTEN, "level"}

@@ -87,6 +87,22 @@ def test_no_measured_column_escapes_the_check(name):
             assert checks.problems(name, table.assign(**{column: zeroed}), rows), column
 
 
+@pytest.mark.parametrize(
+    "hardware, n_cells, change, passes",
+    [
+        (None, 1, 0.01, False),
+        ("other", 1, 0.01, True),
+        ("other", 2, 0.01, False),
+        ("other", 1, 0.2, False),
+    ],
+)
+def test_only_another_machine_excuses_a_small_jump_in_one_cell(hardware, n_cells, change, passes):
+    rows = [row for row in published.committed("main_results", "quick") if row["method"] == "TCAD"]
+    fresh = store.tidy(rows).assign(hardware=hardware or rows[0]["hardware"])
+    fresh.loc[: n_cells - 1, "auc_roc"] -= change
+    assert (not checks.problems("main_results", fresh, rows)) == passes
+
+
 def test_no_tolerance_on_a_score_is_wide_enough_to_pass_chance():
     noise = pd.read_csv(store.RESULTS / "benchmarks/noise.csv")
     assert checks.MARGIN * noise.query("experiment == 'main_results'")["gap"].max() < 0.25

@@ -48,9 +48,12 @@ def by_method(methods: Iterable[str]) -> dict[str, Any]:
 
 
 def drawable(rows: pd.DataFrame) -> pd.DataFrame:
-    """The methods with no failed cell, since seaborn would average over what is left of one."""
-    failed = rows.loc[rows["status"] != "ok", "method"]
-    return rows[~rows["method"].isin(failed)].replace({"method": OURS})
+    """The variants with no failed cell, since seaborn would average over what is left of one."""
+    labels = list(rows.filter(["method", "variant"]))
+    is_whole = (
+        rows["status"].eq("ok").groupby([rows[name].to_numpy() for name in labels], dropna=False)
+    )
+    return rows[is_whole.transform("all")].replace({"method": OURS})
 
 
 def legend_above(grid: sns.FacetGrid) -> None:
