@@ -20,7 +20,12 @@ def _parser() -> argparse.ArgumentParser:
     detect.add_argument("known", metavar="normal", type=Path, help="rows known to be normal")
     detect.add_argument("new", metavar="batch", type=Path, help="rows to score")
     add = detect.add_argument
-    add("--method", choices=["adaptive", "tcad"], default="adaptive", help="tcad is the paper's")
+    add(
+        "--method",
+        choices=["adaptive", "tcad"],
+        default="adaptive",
+        help="tcad is the paper's, repaired",
+    )
     rate = detect.add_mutually_exclusive_group().add_argument
     rate(
         "--false-alarm-rate",
@@ -30,14 +35,12 @@ def _parser() -> argparse.ArgumentParser:
         help="share of normal rows to flag (default: %(default)s)",
     )
     rate("--contamination", type=float, metavar="SHARE", help="share of the batch to flag")
-    add(
-        "--reject",
-        type=int,
-        action="append",
-        default=[],
-        metavar="GROUP",
-        help="treat a new group from the summary as anomalies; may be repeated",
-    )
+    for option, meaning in {
+        "--accept": "count as normal",
+        "--reject": "treat as anomalies",
+    }.items():
+        told = f"{meaning} a new group from the summary, or 'all'; may be repeated"
+        add(option, action="append", default=[], metavar="GROUP", help=told)
 
     predict = commands.add_parser("predict", help="predict a column and mark the doubtful rows")
     predict.add_argument("known", metavar="train", type=Path, help="rows with the target")
@@ -56,12 +59,20 @@ def _parser() -> argparse.ArgumentParser:
         add(
             "--id", metavar="COLUMN", help="copy this column to the output and do not learn from it"
         )
+        for option, meaning in {
+            "--category": "read a column of number-like codes as categories",
+            "--use": "use a column that looks like an identifier or a clock",
+            "--ignore": "do not learn from a column",
+        }.items():
+            add(
+                option,
+                action="append",
+                default=[],
+                metavar="COLUMN",
+                help=f"{meaning}; may be repeated",
+            )
         add(
-            "--category",
-            action="append",
-            default=[],
-            metavar="COLUMN",
-            help="read a column of number-like codes as categories; may be repeated",
+            "--sheet", metavar="NAME", help="of a workbook (default: the first that is not a cover)"
         )
         add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where unclear")
         add("--date-order", choices=["dmy", "mdy"], help="for dates such as 01/02/2024")
@@ -72,25 +83,37 @@ def _parser() -> argparse.ArgumentParser:
 def _run(args: argparse.Namespace) -> str:
     from . import workflows
     from .core.progress import showing_progress
+    from .core.table import find_column
     from .files.writing import check_output, write_table
 
     check_output(args.output, [args.known, args.new])
-    target = getattr(args, "target", None)
-    shared = {"id_column": args.id, "random_state": args.seed}
+    target, settings = (
+        getattr(args, "target", None),
+        {"use_columns": args.use, "random_state": args.seed},
+    )
     with showing_progress():
         known, new = workflows.read_pair(
             args.known,
             args.new,
-            text=[*args.category, *filter(None, [args.id, target])],
+            categories=args.category,
+            text=[args.id, target, *args.ignore],
             decimal=args.decimal,
             date_order=args.date_order,
+            sheet=args.sheet,
         )
+        if args.id:
+            find_column(new.columns, args.id)  # now, and not after the work
         if args.command == "predict":
-            outcome = workflows.predict(known, new, args.target, task=args.task, **shared)
+            columns = {"categories": args.category, "ignore": args.ignore, "id_column": args.id}
+            outcome = workflows.predict(
+                known, new, args.target, task=args.task, **columns, **settings
+            )
         else:
-            options = ("method", "reject", "false_alarm_rate", "contamination")
-            shared |= {name: getattr(args, name) for name in options}
-            outcome = workflows.detect(known, new, **shared)
+            rates = {"false_alarm_rate": args.false_alarm_rate, "contamination": args.contamination}
+            detector = workflows.detector_for(args.method)(**rates, **settings)
+            detector.fit(workflows.without(known, args.ignore, args.id)).adapt(new)
+            workflows.decide(detector, args.accept, args.reject)
+            outcome = workflows.describe_batch(detector, known, new, args.id)
     write_table(outcome.table, args.output)
     return f"{outcome.summary}\nWrote {args.output}."
 

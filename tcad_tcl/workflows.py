@@ -1,4 +1,4 @@
-"""From a user's tables to a result table and a summary: what the commands and the tutorial do."""
+"""From a user's files to a result table and a summary: what the commands and the tutorial do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from . import summaries
 from .core.limits import check_option
-from .core.parsing import Decimal, as_numbers, kind_of
-from .core.reference import USUAL_SHARE
+from .core.parsing import kind_of
+from .core.parsing.numbers import Decimal, as_numbers
+from .core.parsing.text import as_text, as_values
 from .core.table import find_column
 from .core.targets import looks_continuous
-from .detection.adaptive import MIN_BATCH_ROWS, AdaptiveDetector
+from .detection.adaptive import AdaptiveDetector
 from .files.reading import read_table
 
 N_TOP_COLUMNS = 3
-N_SHOWN = 5
+MIN_TOP_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -31,42 +33,47 @@ def read_pair(
     known: Path,
     new: Path,
     *,
-    text: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    text: Sequence[str | None] = (),
     decimal: Decimal | None = None,
     date_order: str | None = None,
+    sheet: str | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Two files, the second with the column kinds of the first."""
+    """Two files, the second read as the first was. The first must have the `categories`."""
     check_option("The date order", date_order, ("dmy", "mdy", None))
     check_option("The decimal mark", decimal, (".", ",", None))
-    dayfirst = None if date_order is None else date_order == "dmy"
-    first = read_table(known, text=text, decimal=decimal, dayfirst=dayfirst)
-    return first, read_table(new, like=first, text=text, decimal=decimal, dayfirst=dayfirst)
+    options: dict[str, Any] = {"text": [*categories, *filter(None, text)], "sheet": sheet}
+    options["dayfirst"] = None if date_order is None else date_order == "dmy"
+    first = read_table(known, decimal=decimal, **options)
+    for name in categories:
+        find_column(first.columns, name)
+    second = read_table(new, like=first, decimal=decimal, **options)
+    is_same_dialect = first.attrs["separator"] == second.attrs["separator"]
+    if is_same_dialect and (first.attrs["decimal"], second.attrs["decimal"]) == (None, ","):
+        first = read_table(known, decimal=",", **options)  # only the second file showed its mark
+    return first, second
 
 
-def without(table: pd.DataFrame, *names: str | None) -> pd.DataFrame:
-    dropped = {name.strip().lower() for name in names if name}
+def without(table: pd.DataFrame, ignore: Sequence[str], *optional: str | None) -> pd.DataFrame:
+    """The table must have the columns to `ignore`, and may have the others."""
+    table = table.drop(columns=[find_column(table.columns, name) for name in ignore])
+    dropped = {name.strip().lower() for name in optional if name}
     return table[[c for c in table if str(c).strip().lower() not in dropped]]
 
 
 def _with_ids(result: pd.DataFrame, source: pd.DataFrame, id_column: str | None) -> pd.DataFrame:
     if id_column:
         name = find_column(source.columns, id_column)
-        ids = np.asarray(source[name])
-        result.insert(0, f"input_{name}" if name in result else name, ids)
+        result.insert(0, f"input_{name}" if name in result else name, np.asarray(source[name]))
     return result
 
 
 def _top_columns(shares: pd.DataFrame) -> list[str]:
     names, values = np.array(shares.columns.astype(str)), shares.to_numpy()
     order = np.argsort(-values, axis=1, kind="stable")[:, :N_TOP_COLUMNS]
-    matters = np.take_along_axis(values, order, axis=1) > 0.02
+    matters = np.take_along_axis(values, order, axis=1) > MIN_TOP_SHARE
     matters[:, 0] = True
     return [", ".join(row[keep]) for row, keep in zip(names[order], matters, strict=True)]
-
-
-def _ignored(model: Any) -> list[str]:
-    names = ", ".join(map(str, model.ignored_columns_))
-    return [f"Left out as identifiers or running clocks: {names}."] if names else []
 
 
 def detector_for(method: str) -> Any:
@@ -78,63 +85,56 @@ def detector_for(method: str) -> Any:
     return GuardedTCAD
 
 
-def detect(
-    normal: pd.DataFrame,
-    batch: pd.DataFrame,
-    *,
-    method: str = "adaptive",
-    id_column: str | None = None,
-    reject: Sequence[int] = (),
-    **settings: Any,
+def decide(detector: Any, accept: Sequence[str], reject: Sequence[str]) -> None:
+    """Each is a list of group numbers, or of "all" for the groups that neither list names."""
+    if both := sorted(set(accept) & set(reject)):
+        raise ValueError(f"{both[0]!r} is both accepted and rejected.")
+    words = [(group, detector.accept) for group in accept] + [(g, detector.reject) for g in reject]
+    for group, give_word in sorted(words, key=lambda pair: pair[0] == "all"):
+        give_word(int(group) if group.isdecimal() else group)
+
+
+def describe_batch(
+    detector: Any, normal: pd.DataFrame, batch: pd.DataFrame, id_column: str | None = None
 ) -> Outcome:
-    """Score a batch against normal rows. `settings` go to the detector."""
-    if id_column:
-        find_column(batch.columns, id_column)
-    model = detector_for(method)(**settings).fit(without(normal, id_column)).adapt(batch)
-    for group_id in dict.fromkeys(reject):
-        model.reject(group_id)
-    return describe_batch(model, batch, id_column)
-
-
-def describe_batch(model: Any, batch: pd.DataFrame, id_column: str | None = None) -> Outcome:
     """An adapted detector's report, with the columns at fault and a summary."""
-    report = model.report(batch).reset_index(drop=True)
-    shares = model.explain(batch)
+    report, shares = detector.report(batch).reset_index(drop=True), detector.explain(batch)
     report["top_columns"] = _top_columns(shares)
     report = _with_ids(report, batch, id_column)
-
-    counts = report["status"].value_counts()
-    statuses = ", ".join(f"{counts.get(s, 0):,} {s}" for s in ("normal", "new pattern", "anomaly"))
-    lines = [
-        f"{len(batch):,} rows: {statuses}.",
-        f"Shift: {(report['novelty'] > 1).mean():.0%} of the batch is unlike the training rows "
-        f"({1 - USUAL_SHARE:.0%} is usual).",
-        *_ignored(model),
-    ]
-    if isinstance(model, AdaptiveDetector) and len(batch) < MIN_BATCH_ROWS:
-        lines.append(f"A batch of fewer than {MIN_BATCH_ROWS} rows is scored without adapting.")
-    for group in getattr(model, "groups_", []):
-        columns = ", ".join(map(str, group.columns))
-        lines.append(
-            f"New group {group.id}: {group.size:,} rows, set apart by {columns}. "
-            "Reject it if these rows are not normal."
-        )
-    top = report[report["flag"] == 1].nlargest(N_SHOWN, "score")
-    lines.append("Top anomalies:" if len(top) else "No anomalies.")
-    for position, row in top.iterrows():
-        label = f"row {position + 1}" + (f" ({row.iloc[0]})" if id_column else "")
-        lines.append(f"  {label}: score {row['score']:.3g}, from {row['top_columns']}")
-    return Outcome(report, "\n".join(lines), shares)
+    return Outcome(
+        report, summaries.of_detection(detector, normal, batch, report, id_column), shares
+    )
 
 
-def _labels(target: pd.Series) -> pd.Series:
-    """Labels that differ only by letter case or padding are one class, in its usual spelling."""
-    target = pd.Series(np.asarray(target), name=target.name)
+def _classes(target: pd.Series) -> pd.Series:
+    """Labels that differ only by letter case or padding are one class, in its usual spelling.
+
+    "NA" is a gap, except among other upper-case codes such as "EU".
+    """
     if pd.api.types.is_numeric_dtype(target):
         return target
-    text = target.astype("string").str.strip().replace("", None)
+    text, plain = target.astype("string").str.strip(), as_text(target)
+    others = text[plain.notna() & (plain != "na")]
+    has_codes = others.str.fullmatch("[A-Z]{2,}").all()
+    text = text.mask(
+        plain.isna() | plain.isin(["?", "missing"] if has_codes else ["?", "missing", "na"])
+    )
     spellings = text.value_counts().index.to_series()
     return text.str.lower().map(spellings.groupby(spellings.str.lower()).first())
+
+
+def _target(train: pd.DataFrame, name: str, task: str | None) -> tuple[pd.Series, str]:
+    """The target with NaN for its gaps, and the task."""
+    check_option("task", task, ("classification", "regression", None))
+    column = pd.Series(np.asarray(train[find_column(train.columns, name)]), name=name)
+    is_number = kind_of(column) == "number"
+    if task == "regression" or (task is None and is_number):
+        numbers = pd.Series(as_numbers(column, train.attrs.get("decimal")))
+        if task or looks_continuous(numbers):
+            return numbers, "regression"
+    return _classes(
+        column.mask(as_values(column).isna()) if is_number else column
+    ), "classification"
 
 
 def predict(
@@ -143,6 +143,8 @@ def predict(
     target: str,
     *,
     task: str | None = None,
+    categories: Sequence[str] = (),
+    ignore: Sequence[str] = (),
     id_column: str | None = None,
     **settings: Any,
 ) -> Outcome:
@@ -150,29 +152,20 @@ def predict(
     from .prediction.classifier import TCLClassifier  # loads torch
     from .prediction.regressor import TCLRegressor
 
-    check_option("task", task, ("classification", "regression", None))
-    if id_column:
-        find_column(new.columns, id_column)
-    y = _labels(train[find_column(train.columns, target)])
-    if task == "regression" or (task is None and kind_of(y) == "number"):
-        numbers = pd.Series(as_numbers(y, train.attrs.get("decimal")))
-        if task or looks_continuous(numbers):
-            task, y = "regression", numbers
-    task = task or "classification"
-    X, rows = without(train, target, id_column), without(new, target, id_column)
-    model: Any = (TCLRegressor if task == "regression" else TCLClassifier)(**settings).fit(X, y)
+    is_category = target.strip().lower() in (name.strip().lower() for name in categories)
+    y, task = _target(train, target, task or ("classification" if is_category else None))
+    if not (has_target := y.notna().to_numpy()).any():
+        raise ValueError(f"Column {target!r} is empty in the training rows.")
+    X = without(train, ignore, target, id_column)[has_target]
+    model: Any = (TCLRegressor if task == "regression" else TCLClassifier)(**settings)
+    model.fit(X, y[has_target])
     if task == "regression":
-        result = pd.DataFrame({"prediction": model.predict(rows)})
+        result = pd.DataFrame({"prediction": model.predict(new)})
     else:
-        chances = model.predict_proba(rows)
+        chances = model.predict_proba(new)
         result = pd.DataFrame(chances, columns=[f"probability_{c}" for c in model.classes_])
         result.insert(0, "prediction", model.classes_[chances.argmax(axis=1)])
-    result["ood_score"] = model.ood_score(rows)
+    result["ood_score"] = model.ood_score(new)
     result["doubtful"] = (result["ood_score"] > 1).astype(int)
-    lines = [
-        f"Predicted {target} for {len(new):,} rows ({task}), from {len(train):,} training rows.",
-        f"Doubtful: {result['doubtful'].mean():.0%} of the rows are unlike the training rows "
-        f"({1 - USUAL_SHARE:.0%} is usual).",
-        *_ignored(model),
-    ]
-    return Outcome(_with_ids(result, new, id_column), "\n".join(lines))
+    summary = summaries.of_prediction(model, X, new, result, target, (~has_target).sum())
+    return Outcome(_with_ids(result, new, id_column), summary)

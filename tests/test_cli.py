@@ -41,9 +41,51 @@ def test_detect_ranks_explains_and_summarises(batch, capsys):
 
 def test_detect_options():
     assert run(f"{DETECT} --reject 0")["flag"][200:].all()
-    assert run(f"{DETECT} --contamination 0.1")["flag"].sum() == 30
-    assert run(f"{DETECT} --false-alarm-rate 0.3")["flag"].sum() > 2 * run(DETECT)["flag"].sum()
-    assert run(f"{DETECT} --method tcad").loc[4, "status"] == "anomaly"
+    assert run(f"{DETECT} --accept 0 --contamination 0.1")["flag"].sum() == 30
+    usual, eager = (
+        run(f"{DETECT} --false-alarm-rate {rate}")["flag"][:200] for rate in (0.05, 0.3)
+    )
+    assert eager.sum() > 2 * usual.sum()
+
+
+@pytest.mark.parametrize("method", ["adaptive", "tcad"])
+def test_a_group_is_flagged_until_it_is_accepted(method, capsys):
+    held, accepted, rejected = (
+        run(f"{DETECT} --method {method} {word}") for word in ("", "--accept all", "--reject all")
+    )
+    assert held["flag"][200:].all() and held["flag"][:200].mean() < 0.15
+    assert (held["status"][200:] == "new pattern").mean() > 0.8 and held["status"][4] == "anomaly"
+    assert accepted["flag"][200:].sum() < 25 and accepted["flag"][4]
+    assert set(rejected["status"][200:]) == {"anomaly"}
+    assert capsys.readouterr().out.count("until you --accept 0") == 1
+
+
+def test_all_is_no_error_on_a_day_without_a_group(batch):
+    batch[:200].to_csv("batch.csv", index=False)
+    assert run(f"{DETECT} --reject all").equals(run(f"{DETECT} --accept all"))
+
+
+def test_the_summary_names_what_moved_froze_or_was_left_out(capsys):
+    batch = orders(300, 1, first=400)
+    batch["amount"] += 1500
+    batch.loc[150:, "weight"] = 5.0
+    batch.to_csv("batch.csv", index=False)
+    run(DETECT)
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[2:5] == [
+        "Columns that moved: amount.",
+        "Columns that froze at one value, or went blank: weight.",
+        "Left out as identifiers, unless you --use them: order_id, reference.",
+    ]
+
+
+def test_the_user_overrules_either_way():
+    assert run(f"{DETECT} --ignore Weight")["score"].idxmax() != 4
+    assert (
+        run(DETECT)["novelty"][100:200].median()
+        < 1
+        < run(f"{DETECT} --use order_id")["novelty"][100:200].median()
+    )
 
 
 def test_another_dialect_and_letter_case_give_the_same_file(batch):
@@ -70,6 +112,28 @@ def test_predict_classes_in_the_users_labels(batch):
     assert out["doubtful"][200:].all() and out["doubtful"][:200].mean() < 0.15
 
 
+@pytest.mark.parametrize(
+    "labels, classes",
+    [
+        (["yes", "no", "n/a", "NA", "", "#N/A", "?"], ["no", "yes"]),
+        (["EU", "NA", "APAC", "n/a"], ["APAC", "EU", "NA"]),
+        (["1", "0", "NA", "-"], ["0", "1"]),
+        (["none", "mild"], ["mild", "none"]),
+    ],
+)
+def test_a_missing_target_is_no_class(labels, classes, capsys):
+    orders(420).assign(y=np.resize(labels, 420)).to_csv("normal.csv", index=False)
+    out = run(f"{PREDICT} --target y")
+    assert list(out.filter(like="probability")) == [f"probability_{name}" for name in classes]
+    assert f"from {420 * len(classes) // len(labels)} training rows" in capsys.readouterr().out
+
+
+def test_a_target_marked_as_a_category_is_classified():
+    train = orders(400).assign(code=lambda t: 100 + 2 * pd.qcut(t["weight"], 25, labels=False))
+    train.to_csv("normal.csv", index=False)
+    assert run(f"{PREDICT} --target code --category CODE")["prediction"].isin(train["code"]).all()
+
+
 def test_predict_a_quantity(batch):
     batch.drop(columns="amount").to_csv("batch.csv", index=False)
     assert (run(f"{PREDICT} --target amount")["prediction"] - batch["amount"]).abs().median() < 65
@@ -84,6 +148,11 @@ def test_predict_a_quantity(batch):
         ("detect normal.csv batch.csv -o out.json", ".parquet"),
         (f"{DETECT} --id nope", "'nope' is missing"),
         (f"{DETECT} --reject 9", "no group 9"),
+        (f"{DETECT} --accept first", "no group 'first'"),
+        (f"{DETECT} --accept 0 --reject 0", "both"),
+        (f"{DETECT} --use nope", "'nope' is missing"),
+        (f"{DETECT} --ignore nope", "'nope' is missing"),
+        (f"{DETECT} --category nope", "'nope' is missing"),
         (f"{DETECT} --contamination 5", "between 0 and 1"),
         (f"{PREDICT} --target nope", "'nope' is missing"),
     ],

@@ -212,3 +212,40 @@ CANNOT_APPLY = {}
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("n_strays, stray", [(1, 99_999), (30, -999), (150, 1e9)])
+def test_stray_training_values_hide_no_anomaly(detector, n_strays, stray):
+    train, batch = cloud(1000, d=8), cloud(300, 1, d=8)
+    train.loc[: n_strays - 1, "x0"], batch.loc[:19, "x0"] = stray, 20
+    flags = detector.fit(train).predict(batch)
+    assert flags[:20].all() and flags[20:].mean() < 0.13
+
+
+@pytest.mark.parametrize("n_plans", [3, 30])
+def test_a_new_category_is_flagged_among_few_distinct_rows(detector, n_plans):
+    plans = pd.DataFrame(
+        {"plan": [f"plan {i}" for i in range(n_plans)], "fee": np.arange(n_plans) % 7}
+    )
+    train, batch = (
+        plans.sample(n, replace=True, random_state=n, ignore_index=True) for n in (1000, 300)
+    )
+    batch.loc[:4, "plan"] = "new"
+    assert (
+        detector.fit(train).decision_function(batch)[:5].min()
+        > detector.decision_function(batch)[5:].max()
+    )
+    assert detector.predict(batch)[:5].all()
+
+
+def test_a_meter_may_run_on_but_not_wildly(detector):
+    readings = 1000 + np.random.default_rng(0).integers(1, 9, 800).cumsum()
+    readings[500:502] = -50_000, 90_000_000
+    table = cloud(800).assign(odometer=readings)
+    flags = detector.fit(table[:500]).predict(table[500:])
+    assert flags[:2].all() and flags.mean() < 0.12
+
+
+def test_a_column_that_was_empty_takes_a_remark(estimator):
+    batch = cloud(50, 1).assign(remark=["called twice"] + [None] * 49)
+    assert np.isfinite(output(fit(estimator, cloud(100).assign(remark=np.nan)), batch)).all()

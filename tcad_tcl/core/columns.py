@@ -4,21 +4,21 @@ Every coder takes `far`: where to put what training never showed (a gap, a new c
 from another era). Detectors put it far from all training rows; predictors pass 0 and ignore it.
 """
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from .limits import MAX_CATEGORIES, check_limit
-from .parsing import as_dates, as_numbers, as_text
+from .parsing.dates import as_dates, is_day_first
+from .parsing.numbers import as_numbers, read_numbers
+from .parsing.text import as_text
+from .strays import bulk_range
 
 MAX_LEVELS = 64  # rarer categories share one indicator
 FEW_ROWS = 5  # a level with no more rows than this cannot supply all of a row's neighbours
 LINEAR_RANGE = 1e3  # scaled values grow logarithmically past this, so 1e30 stays finite
 DAY = 86_400.0
 CYCLES = {"time of day": DAY, "day of week": 7 * DAY, "time of year": 365.2425 * DAY}
-ID_WORDS = {"id", "key", "unnamed"}
-COUNTER_WORDS = ID_WORDS | set("index idx no nr number seq serial timestamp ts epoch".split())
+MAX_SPANS, MAX_GROWTH = 5, 0.1  # how far a clock may run on: in training spans, or of its value
 
 
 def _tame(z: np.ndarray) -> np.ndarray:
@@ -34,45 +34,20 @@ def _height(share: np.ndarray | float, far: float) -> np.ndarray:
     return np.sqrt(-np.log(share)) if far else np.ones_like(share)
 
 
-def words(name: object) -> set[str]:
-    return set(re.split(r"[\W_]", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).lower()))
-
-
-def is_counter(values: np.ndarray, name: str) -> bool:
-    """Whether numbers label rows (an id, a running clock) and do not describe them."""
-    values = values[~np.isnan(values)]
-    if len(values) < 20:
-        return False
-    steps = np.diff(values)
-    running = bool((steps >= 0).all() or (steps <= 0).all())
-    whole = bool((values == np.round(values)).all())
-    named = bool(words(name) & COUNTER_WORDS)
-    if not (running or whole or named):
-        return False
-    distinct = len(np.unique(values)) / len(values)
-    if any(1e9 * unit <= values.min() <= values.max() < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9)):
-        return distinct > 0.5  # Unix time
-    if named:
-        return distinct > 0.95
-    even = running and np.allclose(steps, steps[0], rtol=1e-6, atol=0)
-    dense = whole and np.ptp(values) < (10 if running else 2) * len(values)
-    return distinct == 1 and bool(even or dense)
-
-
 class Number:
     """A scaled value, and an indicator of gaps if training had some."""
 
     def __init__(self, column: pd.Series) -> None:
-        values = as_numbers(column)
+        values, self.spelling = read_numbers(column)
         if np.isinf(values).any():
             raise ValueError(f"Column {column.name!r} holds infinity in the training rows.")
         known = values[~np.isnan(values)]
         self.gap_share = 1 - len(known) / len(values)
         if not len(known):
             known = np.zeros(1)
-        low, self.fill, high = np.quantile(known, [0.02, 0.5, 0.98], method="nearest")
-        if high > low:  # one stray 1e30 must not flatten the whole column
-            known = known[np.abs(known - self.fill) <= 1e6 * (high - low)]
+        self.fill = np.quantile(known, 0.5, method="nearest")
+        low, high = bulk_range(known)  # one 99999 must not flatten the whole column
+        known = known[(low <= known) & (known <= high)]
         self.low, self.high = known.min(), known.max()
         self.mean = known.mean()
         span = self.high - self.low
@@ -82,7 +57,7 @@ class Number:
         self.centre, self.scale = self.mean, self.std or abs(self.mean) or 1.0
 
     def encode(self, column: pd.Series, far: float) -> np.ndarray:
-        values = as_numbers(column)
+        values = read_numbers(column, self.spelling)[0]
         gaps = np.isnan(values)
         with np.errstate(over="ignore"):
             z = _tame((np.where(gaps, self.fill, values) - self.centre) / self.scale)
@@ -132,41 +107,48 @@ class Category:
         return block
 
 
-def is_identifier(column: pd.Series) -> bool:
-    """Whether nearly every row has its own text."""
-    text = as_text(column).dropna()
-    return len(text) >= 10 and text.nunique() > 0.9 * len(text)
+class Running:
+    """A clock, a meter or a serial number, for detectors.
+
+    It moves on, so a value beyond the training range is ordinary, unless it is from another era.
+    """
+
+    def __init__(self, column: pd.Series, era: float | None = None) -> None:
+        values, self.spelling = read_numbers(column)
+        first, last = np.nanmin(values), np.nanmax(values)
+        era = era or max(MAX_SPANS * (last - first), MAX_GROWTH * abs(last))
+        self.ordinary = first - era, last + era
+        self.place = Number(self._outside(values))
+        self.width = self.place.width
+
+    def _outside(self, values: np.ndarray) -> pd.Series:
+        low, high = self.ordinary
+        return pd.Series(np.where(np.isnan(values), np.nan, (values < low) | (values > high)))
+
+    def encode(self, column: pd.Series, far: float) -> np.ndarray:
+        values = read_numbers(column, self.spelling)[0]
+        return self.place.encode(far * self._outside(values), far)
 
 
 class Date:
-    """The phase in each cycle that training covered twice, and the date's place in time.
-
-    Time passes, so for detectors a later date is ordinary unless it is from another era.
-    """
+    """The phase in each cycle that training covered twice, and the date's place in time."""
 
     def __init__(self, column: pd.Series, *, keep_trend: bool) -> None:
+        self.dayfirst = is_day_first(column)
         seconds = self._seconds(column)
-        known = seconds[~np.isnan(seconds)]
-        self.first, self.last = map(float, (known.min(), known.max()) if len(known) else (0, 0))
-        span = self.last - self.first
+        known = seconds.dropna()
+        span = np.ptp(known)
         self.periods = [p for p in CYCLES.values() if span >= 2 * p and np.ptp(known % p) > 0]
-        self.keep_trend = keep_trend
-        self.place = Number(self._place(seconds, 0.0))
+        era = max(span, 5 * CYCLES["time of year"])
+        self.place = Number(seconds) if keep_trend else Running(seconds, era)
         self.width = self.place.width + 2 * len(self.periods)
 
-    @staticmethod
-    def _seconds(column: pd.Series) -> np.ndarray:
-        return as_numbers(as_dates(column) - pd.Timestamp(0, unit="s", tz="UTC"))
-
-    def _place(self, seconds: np.ndarray, far: float) -> pd.Series:
-        if self.keep_trend:
-            return pd.Series(seconds)
-        era = max(self.last - self.first, 5 * CYCLES["time of year"])
-        outside = (seconds < self.first - era) | (seconds > self.last + era)
-        return pd.Series(np.where(np.isnan(seconds), np.nan, far * outside))
+    def _seconds(self, column: pd.Series) -> pd.Series:
+        elapsed = as_dates(column, self.dayfirst) - pd.Timestamp(0, unit="s", tz="UTC")
+        return pd.Series(as_numbers(elapsed))
 
     def encode(self, column: pd.Series, far: float) -> np.ndarray:
         seconds = self._seconds(column)
-        angles = 2 * np.pi * (seconds[:, None] % self.periods) / self.periods
+        angles = 2 * np.pi * (seconds.to_numpy()[:, None] % self.periods) / self.periods
         phases = np.nan_to_num(np.hstack([np.sin(angles), np.cos(angles)]))
-        return np.hstack([self.place.encode(self._place(seconds, far), far), phases])
+        return np.hstack([self.place.encode(seconds, far), phases])

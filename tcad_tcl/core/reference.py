@@ -9,6 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from .progress import track
 from .sampling import at_most
+from .strays import bulk_ranges
 from .table import distinct_rows
 
 N_NEIGHBOURS = 5
@@ -72,17 +73,19 @@ class Reference:
         self.rows = rows
         self.k = min(N_NEIGHBOURS, len(rows) - 1)
         self.median = np.median(rows[:n_training], axis=0).astype(float)
-        self.knee = np.where(_is_long_tailed(rows[:n_training]), *knees)
+        self.bulk = bulk_ranges(rows[:n_training])
+        clipped = rows.clip(*self.bulk)  # so that a stray 99999 does not shape the space
+        self.knee = np.where(_is_long_tailed(clipped[:n_training]), *knees)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
-        compressed = self._compress(rows)
+        compressed = self._compress(clipped)
         # An indicator's height already says how rare it is. Standardised, rare ones would dominate.
         is_indicator = ((rows == 0) | (rows == self.high)).all(axis=0)
         spread = np.where(is_indicator, 1.0, compressed.std(axis=0))
         variances, axes = np.linalg.eigh(np.atleast_2d(np.cov((compressed / spread).T)))
         # The symmetric square root keeps each coordinate tied to its own column.
         self.whitening = (axes / np.sqrt(variances + shrinkage)) @ axes.T / spread[:, None]
-        self.points = compressed @ self.whitening
-        self.centre = self.points.mean(axis=0)
+        self.points = self.place(rows)
+        self.centre = compressed.mean(axis=0) @ self.whitening
         if rows.shape[1] <= (14 if len(rows) > MAX_EXACT_ROWS else 10):
             self.index = KDTree(self.points, leafsize=32, balanced_tree=False)
         else:
@@ -116,7 +119,8 @@ class Reference:
         # A known row does not count as its own neighbour, so it scores as a fresh one would.
         is_known = (self.rows[found[:, 0]] == matrix).all(axis=1)
         neighbours = np.where(is_known[:, None], found[:, 1:], found[:, :-1])
-        own_pull = self._own_pull(points) * is_known[:, None]
+        own_pull = np.zeros_like(points)
+        own_pull[is_known] = self._own_pull(matrix[is_known])
         distance, squares = np.zeros(len(points)), np.zeros_like(points)
         for column in neighbours.T:
             gaps = points - self.points[column]
@@ -137,13 +141,13 @@ class Reference:
         workers = cpu_count() if len(points) > 1000 else 1
         return self.index.query(points, self.k + 1, eps=slack, workers=workers)[1]
 
-    def _own_pull(self, points: np.ndarray) -> np.ndarray:
+    def _own_pull(self, known: np.ndarray) -> np.ndarray:
         """The direction in which a known row shortened distances, by shaping the whitening.
 
         On a wide table that pulls known rows together. Taking one row out of a covariance has a
         closed form (Sherman and Morrison): add the squared product with this to a squared gap.
         """
-        centred, n = points - self.centre, len(self.rows)
+        centred, n = self.place(known.clip(*self.bulk)) - self.centre, len(self.rows)
         room = np.maximum((n - 1) ** 2 / n - np.vecdot(centred, centred), 1e-6)
         return centred / np.sqrt(room)[:, None]
 

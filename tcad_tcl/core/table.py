@@ -1,5 +1,6 @@
 """The one step from a user's table to a matrix, shared by every estimator."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -8,13 +9,15 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
-from .columns import ID_WORDS, MAX_LEVELS, Category, Date, Number, is_counter, is_identifier, words
+from . import roles
+from .columns import MAX_LEVELS, Category, Date, Number, Running
 from .limits import MAX_CELLS, check_limit, check_option, check_shape
-from .parsing import as_numbers, kind_of
+from .parsing import kind_of
+from .parsing.numbers import as_numbers
 
 Table = Any  # a DataFrame, or anything that NumPy reads as a two-dimensional array
 Scaling = Literal["standard", "common", "minmax", "none"]
-Coder = Number | Category | Date
+Coder = Number | Category | Running | Date
 
 FAR_IN_ONE_COLUMN = 6  # deviations: past any ordinary value, even in a table of one column
 FAR_IN_RADII = 3  # two ordinary rows lie about √2 radii of the cloud apart; this is twice that
@@ -41,6 +44,17 @@ def distinct_rows(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(~hashes.duplicated()), pd.factorize(hashes)[0]
 
 
+def _one_copy(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table that was stacked on itself, once. Copies would hide that a column is an id."""
+    first, identity = distinct_rows(
+        frame.astype({c: str for c in frame if frame[c].dtype == object})
+    )
+    counts = np.bincount(identity)
+    copies = np.gcd.reduce(counts)
+    is_stacked = copies > 1 and len(first) > MAX_LEVELS  # a few rows can recur evenly by design
+    return frame.iloc[np.repeat(first, counts // copies)] if is_stacked else frame
+
+
 def find_column(columns: pd.Index, name: object) -> Any:
     """The column with this name, or else the only one that differs by letter case or padding."""
     if name in columns:
@@ -61,12 +75,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         For numeric columns. "common" centres each and divides all by one scale, which keeps their
         relative sizes. A constant column is measured against its own value.
     for_detection
-        Leave out counters and running clocks, and put what training never showed far away.
+        Leave out counters, let clocks run on, and put what training never showed far away.
+    use_columns
+        Columns to use as they are, though they look like identifiers or clocks.
     """
 
-    def __init__(self, scaling: Scaling = "standard", *, for_detection: bool = False) -> None:
+    version = 2  # of its results
+
+    def __init__(
+        self,
+        scaling: Scaling = "standard",
+        *,
+        for_detection: bool = False,
+        use_columns: Sequence[Any] = (),
+    ) -> None:
         self.scaling = scaling
         self.for_detection = for_detection
+        self.use_columns = use_columns
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coders")
@@ -78,15 +103,17 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             raise ValueError("Training needs at least 2 rows; got 1 sample.")
         self.columns = list(frame.columns)
         self.named = isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
-        # Repeats would hide that a column is an id, and that a category is rare.
-        first = distinct_rows(frame.astype({c: str for c in frame if frame[c].dtype == object}))[0]
-        distinct = frame if len(first) == len(frame) else frame.iloc[first]
-        planned = {name: self._plan(frame[name], distinct[name]) for name in frame}
+        used, one_copy = (
+            [find_column(frame.columns, name) for name in self.use_columns],
+            _one_copy(frame),
+        )
+        planned = {name: self._plan(frame[name], one_copy[name], name in used) for name in frame}
         self.coders = {name: coder for name, coder in planned.items() if coder is not None}
-        if not self.coders:  # then the counters are all there is to go by
+        if all(isinstance(c, Running) for c in self.coders.values()):  # they are all there is
             self.coders = {c: Number(frame[c]) for c in frame if kind_of(frame[c]) == "number"}
         if not self.coders:
             raise ValueError("Every column is an identifier; nothing describes the rows.")
+        self.running = [name for name, coder in self.coders.items() if isinstance(coder, Running)]
         self.ignored = [name for name in self.columns if name not in self.coders]
         widths = [coder.width for coder in self.coders.values()]
         check_limit(len(frame) * sum(widths), MAX_CELLS, "cells after encoding categories")
@@ -94,17 +121,20 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self._set_scales()
         return self
 
-    def _plan(self, column: pd.Series, distinct: pd.Series) -> Coder | None:
-        kind = kind_of(column)
+    def _plan(self, column: pd.Series, one_copy: pd.Series, is_used: bool) -> Coder | None:
+        kind = kind_of(one_copy)
         if kind == "date":
-            return Date(column, keep_trend=not self.for_detection)
+            return Date(column, keep_trend=is_used or not self.for_detection)
         if kind == "text":
-            return None if is_identifier(distinct) else Category(distinct)
-        number = Number(column)
-        # A predictor may need a time step, so it leaves out only what is named as an id.
-        suspect = self.for_detection or words(column.name) & ID_WORDS
-        is_label = suspect and is_counter(as_numbers(distinct), str(column.name))
-        return None if is_label else number
+            return Category(one_copy) if is_used or not roles.is_identifier(one_copy) else None
+        number, values = Number(column), as_numbers(one_copy)
+        if is_used:
+            return number
+        if not self.for_detection:  # a predictor may need a time step
+            return None if roles.is_named_id(values, column.name) else number
+        if roles.is_counter(values) or roles.is_named_id(values, column.name, ("id", "timestamp")):
+            return None
+        return Running(column) if roles.is_running(values) else number
 
     def _set_scales(self) -> None:
         numbers = [c for c in self.coders.values() if isinstance(c, Number)]

@@ -8,7 +8,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from .limits import MAX_CLASSES, check_limit
-from .parsing import as_numbers
+from .parsing.numbers import as_numbers
+from .parsing.text import as_text
 
 
 def _filled(y: Any, n_rows: int) -> np.ndarray:
@@ -17,7 +18,8 @@ def _filled(y: Any, n_rows: int) -> np.ndarray:
     y = column_or_1d(np.asarray(y), warn=True)
     if len(y) != n_rows:
         raise ValueError(f"The table has {n_rows} rows but the target has {len(y)}.")
-    if (gaps := pd.isna(y)).any():
+    gaps = pd.isna(y) if y.dtype.kind not in "OUT" else as_text(pd.Series(y)).isna().to_numpy()
+    if gaps.any():
         raise ValueError(f"The target is missing (NaN) in row {gaps.argmax() + 1}.")
     return y
 

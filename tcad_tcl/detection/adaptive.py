@@ -1,6 +1,9 @@
-"""AdaptiveDetector: distance to known normal rows, where "known" grows with each batch."""
+"""AdaptiveDetector: distance to known normal rows, where "known" grows with each accepted group."""
 
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,21 +14,46 @@ from ..core.reference import KNEES, SHRINKAGE, USUAL_SHARE, Reference, represent
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.table import Table, TableEncoder
 from .base import Detector
-from .groups import FENCE, MIN_CORE_ROWS, RULES, Core, Group, find_cores, find_drift
+from .groups import FENCE, MIN_CORE_ROWS, RULES, Core, Group, find_cores, find_drift, is_garbage
+from .memory import NO_GROUP, Memory, Placement, State
 
 MIN_BATCH_ROWS = 30
 MAX_SEARCH_ROWS = 2_500  # groups are sought in a sample of this size
 MAX_KEPT_ROWS = 10_000  # of the latest batch, for thresholds
-MAX_GROUPS = 16  # of each kind, accepted and rejected; past it the longest unseen is forgotten
-NO_GROUP = -1
+
+
+@dataclass(frozen=True)
+class Members:
+    """Each row's group or NO_GROUP, and the state of that group."""
+
+    groups: np.ndarray
+    is_held: np.ndarray
+    is_accepted: np.ndarray
+    is_rejected: np.ndarray
+
+
+def report_of(
+    X: Table, scores: np.ndarray, novelty: np.ndarray, is_high: np.ndarray, members: Members
+) -> pd.DataFrame:
+    """`is_high` marks the rows past the threshold. A group's state overrules it."""
+    is_anomaly = (is_high & ~members.is_held) | members.is_rejected
+    is_pattern = (members.is_held | members.is_accepted) & ~is_anomaly
+    report = {
+        "score": scores,
+        "flag": (is_anomaly | members.is_held).astype(int),
+        "status": np.select([is_anomaly, is_pattern], ["anomaly", "new pattern"], "normal"),
+        "group": pd.arrays.IntegerArray(members.groups, ~(is_pattern | members.is_rejected)),
+        "novelty": novelty,
+    }
+    return pd.DataFrame(report, index=X.index if isinstance(X, pd.DataFrame) else None)
 
 
 class AdaptiveDetector(Detector):
     """The recommended anomaly detector. It is this project's own, not the TCAD paper's.
 
     A row's score is its distance to the nearest known normal rows; about 95% of the training rows
-    score 1 or less. `adapt` adds the core of each large new group in a batch to the known rows.
-    A flood of similar attacks is such a group too, so check `groups_` and `reject` what is wrong.
+    score 1 or less. `adapt` finds the large new groups in a batch, whose rows then score low.
+    A flood of similar attacks is such a group too, so its rows stay flagged until you `accept` it.
 
     Parameters
     ----------
@@ -33,199 +61,215 @@ class AdaptiveDetector(Detector):
         The share of normal rows that `predict` flags.
     contamination
         If set, `predict` flags this share of the adapted batch instead.
+    new_groups
+        "hold" flags a new group until you accept it. "accept" takes each as normal at once.
     knees
         Values are compressed from this many deviations out: in long-tailed columns, and in others.
     shrinkage
         Added to each variance when the columns are decorrelated. A large value turns that off.
     rules
         The ways in which new groups are sought: "common", "distinct", "fringe" and "drift".
+    use_columns
+        Columns to use as they are, though they look like identifiers or clocks.
     random_state
         Fixes the samples drawn from large tables.
 
     Attributes
     ----------
     groups_ : list of Group
-        The accepted new patterns, each with `id`, `size`, `columns` and `rows`.
+        The new patterns, unless rejected, with `id`, `size`, `columns`, `rows` and `accepted`.
     ignored_columns_ : list
-        Identifiers and running clocks, which play no part.
+        Identifiers, which play no part.
     """
 
-    version = 5  # of its results
+    version = 6  # of its results
 
     def __init__(
         self,
         *,
         false_alarm_rate: float = 0.05,
         contamination: float | None = None,
+        new_groups: Literal["hold", "accept"] = "hold",
         knees: tuple[float, float] = KNEES,
         shrinkage: float = SHRINKAGE,
         rules: tuple[str, ...] = RULES,
+        use_columns: Sequence[Any] = (),
         random_state: RandomState = None,
     ) -> None:
         self.false_alarm_rate = false_alarm_rate
         self.contamination = contamination
+        self.new_groups = new_groups
         self.knees = knees
         self.shrinkage = shrinkage
         self.rules = rules
+        self.use_columns = use_columns
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Learn from normal rows, forgetting any earlier batches. `y` is ignored."""
-        self._check_rates()
-        for rule in self.rules:
-            check_option("Each of rules", rule, RULES)
-        matrix = self._fit_table(X, TableEncoder(for_detection=True))
+        self._check_settings()
+        matrix = self._fit_table(X, TableEncoder(for_detection=True, use_columns=self.use_columns))
         self._rng = np.random.default_rng(draw_seed(self.random_state))
-        self._original = self._reference(representative_rows(matrix, self._rng))
-        self.groups_: list[Group] = []
-        self._accepted: dict[int, Core] = {}  # longest unseen first
-        self._rejected: dict[int, Core] = {}
+        build = partial(Reference, knees=self.knees, shrinkage=self.shrinkage)
+        self._memory = Memory(representative_rows(matrix, self._rng), build)
+        self._groups: dict[int, Group] = {}
         self._n_batches = self._n_groups = 0
-        self._rebuild()
-        self._latest_scores = self._normal_scores
+        self._reach = FENCE  # the highest score of a held group's row
+        self._latest_scores = self._normal_scores = self._memory.original.own_scores
         return self
 
     def adapt(self, X: Table) -> Self:
         """Learn from an unlabelled batch. One of fewer than 30 rows changes nothing."""
-        matrix = self._matrix(X)
+        matrix, memory = self._matrix(X), self._memory
+        self._check_settings()
         if len(matrix) < MIN_BATCH_ROWS:
             return self
         self._batch = at_most(matrix, MAX_KEPT_ROWS, self._rng)
-        sample = at_most(self._batch, MAX_SEARCH_ROWS, self._rng)
-        scores, owners, barred = self._assess(sample)
-        for seen in np.unique(owners[owners != NO_GROUP]):
-            self._accepted[int(seen)] = self._accepted.pop(seen)
-        usual = self._usual or 1.0
-        novelty = np.where(barred, 0.0, scores / usual)
-        cores = find_cores(
-            self._known.points, self._known.place(sample), novelty, self._rng, self.rules
-        )
-        if not cores and "drift" in self.rules:
-            cores = find_drift(novelty, self._normal_scores / usual)
-        added = {self._n_groups + i: Core(sample[c.rows], c.dense) for i, c in enumerate(cores)}
-        if added:
-            self._n_groups += len(added)
-            self._accepted = dict([*self._accepted.items(), *added.items()][-MAX_GROUPS:])
-            self._rebuild()
-        self._calibrate()
-        if added:
-            members = self._membership(matrix)[1]
-            self.groups_ += [self._describe(i, matrix, members, added[i].rows) for i in added]
-            self.groups_ = [group for group in self.groups_ if group.id in self._accepted]
+        for group in memory.ids("held"):  # nobody has accepted it, so it must excuse nothing
+            memory.put(group, "set aside")
+        memory.rebuild()
+        found = self._find_groups(at_most(self._batch, MAX_SEARCH_ROWS, self._rng))
+        for group, core in found.items():
+            memory.put(group, "accepted" if self.new_groups == "accept" else "held", core)
+        placed = self._update()
+        if found:
+            placed = placed if self._batch is matrix else memory.place(matrix)
+            groups = self._report(matrix, placed)["group"].to_numpy(int, na_value=NO_GROUP)
+            self._groups |= {group: self._describe(group, groups) for group in found}
+        self._groups = {group: self._groups[group] for group in sorted(memory.states)}
         self._n_batches += 1
         return self
 
-    def reject(self, group_id: int) -> Self:
-        """Treat a group's rows as anomalies, now and in later batches."""
-        check_is_fitted(self)
-        if group_id not in self._accepted:
-            known = sorted(self._accepted) or "none"
-            raise ValueError(f"There is no group {group_id!r}. Accepted groups: {known}.")
-        self._rejected[group_id] = self._accepted.pop(group_id)
-        self._rejected = dict(list(self._rejected.items())[-MAX_GROUPS:])
-        self.groups_ = [group for group in self.groups_ if group.id != group_id]
-        self._rebuild()
-        self._calibrate()
-        return self
+    @property
+    def groups_(self) -> list[Group]:
+        states = self._memory.states
+        standing = [g for g in self._groups.values() if states.get(g.id, "rejected") != "rejected"]
+        return [replace(group, accepted=states[group.id] == "accepted") for group in standing]
+
+    def accept(self, group_id: int | Literal["all"]) -> Self:
+        """Count a group as normal, now and in later batches. "all" is every group now held."""
+        return self._decide(group_id, "accepted")
+
+    def reject(self, group_id: int | Literal["all"]) -> Self:
+        """Treat a group's rows as anomalies, now and in later batches. "all" is as in `accept`."""
+        return self._decide(group_id, "rejected")
+
+    def predict(self, X: Table) -> np.ndarray:
+        """1 for each row that needs a look: an anomaly, or in a group that nobody has accepted."""
+        return self.report(X)["flag"].to_numpy()
 
     def novelty(self, X: Table) -> np.ndarray:
         """Each row's score against the training rows alone. Above 1, it is unlike them."""
         matrix = self._matrix(X)
-        return self._original.match(matrix).scores
+        return self._memory.original.match(matrix).scores
 
     def explain(self, X: Table) -> pd.DataFrame:
         """Each column's share of each row's score."""
         matrix = self._matrix(X)
-        return self._shares(self._known, matrix)
+        return self._shares(self._memory.known, matrix)
 
     def report(self, X: Table) -> pd.DataFrame:
         """For each row: `score`, `flag`, `status`, `group` and `novelty`.
 
-        The status is "anomaly", "new pattern" (novel, but in an accepted group) or "normal".
+        The status is "anomaly", "new pattern" (in a group that is held or accepted) or "normal".
         """
         matrix = self._matrix(X)
-        scores, groups = self._membership(matrix)
-        flags = scores > self.threshold_
-        changed = self._accepted or self._rejected
-        report = {
-            "score": scores,
-            "flag": flags.astype(int),
-            "status": np.select([flags, groups != NO_GROUP], ["anomaly", "new pattern"], "normal"),
-            "group": pd.arrays.IntegerArray(groups, groups == NO_GROUP),
-            "novelty": self._original.match(matrix).scores if changed else scores,
-        }
-        return pd.DataFrame(report, index=X.index if isinstance(X, pd.DataFrame) else None)
+        return self._report(X, self._memory.place(matrix))
 
-    def _reference(self, rows: np.ndarray, n_training: int | None = None) -> Reference:
-        return Reference(rows, n_training, knees=self.knees, shrinkage=self.shrinkage)
+    def _report(self, X: Table, placed: Placement) -> pd.DataFrame:
+        is_high = (
+            placed.trusted if self.contamination is None else placed.scores
+        ) > self.threshold_
+        return report_of(X, placed.scores, placed.novelty, is_high, self._members(placed))
 
-    def _rebuild(self) -> None:
-        """`_known` gives the scores. `_atlas` also holds the other groups, to place rows."""
-        n_training = len(self._original.rows)
-
-        def reference(cores: list[Core]) -> Reference:
-            rows = np.vstack([self._original.rows, *(core.rows for core in cores)])
-            return self._reference(rows, n_training) if cores else self._original
-
-        learned = [core for core in self._accepted.values() if core.dense]
-        cores = dict(sorted((self._accepted | self._rejected).items()))
-        self._atlas = reference(list(cores.values()))
-        self._known = self._atlas if len(learned) == len(cores) else reference(learned)
-        sizes = [len(core.rows) for core in cores.values()]
-        self._owners = np.repeat([NO_GROUP, *cores], [n_training, *sizes])
-        self._normal_scores = self._known.own_scores
-
-    @property
-    def _usual(self) -> float:
-        return float(np.quantile(self._normal_scores, USUAL_SHARE))
-
-    def _assess(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each row: its score, its nearest accepted group, and whether that was rejected."""
-        match = self._known.match(matrix)
-        placed = match if self._atlas is self._known else self._atlas.match(matrix)
-        scores, owners = match.scores, self._owners[placed.neighbours]
-        owners = owners[np.arange(len(owners)), (owners != NO_GROUP).argmax(axis=1)]
-        barred = np.isin(owners, list(self._rejected))
-        if barred.any():  # neither another group nor a raised threshold may excuse these rows
-            novelty = self._original.match(matrix[barred]).scores
-            scores[barred] = np.maximum(scores[barred], novelty * max(self._usual, 1.0))
-        return scores, np.where(barred, NO_GROUP, owners), barred
+    def _check_settings(self) -> None:
+        self._check_rates()
+        check_option("new_groups", self.new_groups, ("hold", "accept"))
+        for rule in self.rules:
+            check_option("Each of rules", rule, RULES)
 
     def _score(self, matrix: np.ndarray) -> np.ndarray:
-        return self._assess(matrix)[0]
+        memory = self._memory
+        return (
+            memory.place(matrix) if memory.ids("rejected") else memory.known.match(matrix)
+        ).scores
 
-    def _calibrate(self) -> None:
-        """Where accepted groups are present, their ordinary rows may raise the threshold.
+    def _find_groups(self, sample: np.ndarray) -> dict[int, Core]:
+        memory, placed = self._memory, self._memory.place(sample)
+        for seen in np.intersect1d(placed.owners, memory.ids("accepted")).tolist():
+            memory.put(seen, "accepted")
+        usual = float(np.quantile(self._normal_scores, USUAL_SHARE)) or 1.0
+        novelty = np.where(placed.is_rejected, 0.0, placed.trusted / usual)
+        points = memory.trusted.place(sample)
+        cores = find_cores(memory.trusted.points, points, novelty, self._rng, self.rules)
+        cores = [core for core in cores if not is_garbage(sample[core.rows])]
+        if not cores and "drift" in self.rules:
+            cores = find_drift(novelty, self._normal_scores / usual)
+        first, self._n_groups = self._n_groups, self._n_groups + len(cores)
+        return {first + i: Core(sample[core.rows], core.dense) for i, core in enumerate(cores)}
 
-        Rows past a fence, extrapolated from the groups' upper quartile, do not count as ordinary.
-        """
-        own = self._normal_scores = self._known.own_scores
-        scores, owners, barred = self._assess(self._batch)
-        grouped = scores[owners != NO_GROUP]
-        if len(grouped) >= MIN_CORE_ROWS:
-            looseness = np.quantile(grouped, 0.75) / max(np.quantile(own, 0.75), 0.1)
-            fence = FENCE * max(1.0, looseness)
-            ordinary = np.append(scores[(scores <= fence) & ~barred], 0.0)
-            levels = np.linspace(0, 1, 4001)
-            self._normal_scores = np.maximum(
-                np.quantile(own, levels), np.quantile(ordinary, levels)
+    def _decide(self, group_id: int | str, state: State) -> Self:
+        check_is_fitted(self)
+        memory = self._memory
+        if group_id != "all" and group_id not in memory.states:
+            raise ValueError(
+                f"There is no group {group_id!r}. Groups: {sorted(memory.states) or 'none'}."
             )
-        self._latest_scores = self._score(self._batch) if barred.any() else scores
+        chosen = memory.ids("held") if group_id == "all" else [int(group_id)]
+        for group in chosen:
+            memory.put(group, state)
+        if chosen:
+            self._update()
+        return self
 
-    def _membership(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Scores, and the group of each row that is novel but not too far from a group."""
-        scores, groups, _ = self._assess(matrix)
-        groups[scores > max(self._usual, self.threshold_)] = NO_GROUP
-        if (near := np.flatnonzero(groups != NO_GROUP)).size:
-            limit = np.quantile(self._original.own_scores, USUAL_SHARE)
-            groups[near[self._original.match(matrix[near]).scores <= limit]] = NO_GROUP
-        return scores, groups
+    def _update(self) -> Placement:
+        """Rebuild the references, and set the thresholds from the latest batch."""
+        memory = self._memory
+        memory.rebuild()
+        placed = memory.place(self._batch)
+        self._latest_scores = placed.scores
+        is_undecided = placed.is_held | placed.is_rejected
+        in_accepted = placed.trusted[(placed.owners != NO_GROUP) & ~is_undecided]
+        self._normal_scores = _raised(
+            memory.trusted.own_scores, in_accepted, placed.trusted[~is_undecided]
+        )
+        self._reach = FENCE * _looseness(memory.known.own_scores, placed.scores[placed.is_held])
+        return placed
+
+    def _members(self, placed: Placement) -> Members:
+        """A group's rows are novel, and near its core. Those of a rejected one may lie farther."""
+        is_novel = placed.novelty > self._memory.usual_novelty
+        is_near = is_novel & (placed.scores <= self._reach)
+        is_held, is_rejected = is_near & placed.is_held, is_novel & placed.is_rejected
+        is_accepted = is_novel & np.isin(placed.owners, self._memory.ids("accepted"))
+        groups = np.where(is_held | is_accepted | is_rejected, placed.owners, NO_GROUP)
+        return Members(groups, is_held, is_accepted, is_rejected)
 
     def _shares(self, reference: Reference, matrix: np.ndarray) -> pd.DataFrame:
         contributions = reference.match(matrix, explain=True).contributions
         assert contributions is not None
         return self.encoder_.shares(contributions)
 
-    def _describe(self, i: int, matrix: np.ndarray, members: np.ndarray, core: np.ndarray) -> Group:
-        columns = self._shares(self._original, core).mean().nlargest(3).to_dict()
-        return Group(i, self._n_batches, np.flatnonzero(members == i), columns)
+    def _describe(self, group: int, groups: np.ndarray) -> Group:
+        shares = self._shares(self._memory.original, self._memory.cores[group].rows)
+        columns = shares.mean().nlargest(3).to_dict()
+        return Group(group, self._n_batches, np.flatnonzero(groups == group), columns)
+
+
+def _looseness(own: np.ndarray, grouped: np.ndarray) -> float:
+    """How much higher the upper quartile of some groups' scores is than the training rows'."""
+    if len(grouped) < MIN_CORE_ROWS:
+        return 1.0
+    return max(1.0, np.quantile(grouped, 0.75) / max(np.quantile(own, 0.75), 0.1))
+
+
+def _raised(own: np.ndarray, grouped: np.ndarray, batch: np.ndarray) -> np.ndarray:
+    """The scores of normal rows: the training rows' own, raised where accepted groups are present.
+
+    Batch rows past a fence, extrapolated from the groups' upper quartile, do not count as normal.
+    """
+    if len(grouped) < MIN_CORE_ROWS:
+        return own
+    ordinary = np.append(batch[batch <= FENCE * _looseness(own, grouped)], 0.0)
+    levels = np.linspace(0, 1, 4001)
+    return np.maximum(np.quantile(own, levels), np.quantile(ordinary, levels))

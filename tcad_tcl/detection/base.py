@@ -15,9 +15,17 @@ def alarm_threshold(normal_scores: np.ndarray, false_alarm_rate: float) -> float
 
 
 def share_threshold(scores: np.ndarray, share: float) -> float:
-    """The score that this share of the given scores exceeds."""
-    n_flagged = min(math.floor(share * len(scores) + 0.5), len(scores) - 1)
-    return float(np.sort(scores)[-n_flagged - 1 :][:2].mean()) if n_flagged else float(scores.max())
+    """The score that this share of the given scores exceeds.
+
+    Tied scores fall on one side together: whichever leaves the count nearer, unless that is none.
+    """
+    values, counts = np.unique(scores, return_counts=True)
+    wanted = math.floor(share * len(scores) + 0.5)
+    if not wanted:
+        return float(values[-1])
+    n_above = len(scores) - np.cumsum(counts[:-1])
+    cut = np.abs(n_above - wanted).argmin()
+    return float(values[cut : cut + 2].mean())
 
 
 class Detector(TableEstimator):
@@ -45,7 +53,7 @@ class Detector(TableEstimator):
         """Follows `contamination` if set, else `false_alarm_rate`. Neither needs a refit."""
         check_is_fitted(self)
         self._check_rates()
-        if self.contamination is None:
+        if self.contamination is None or not np.ptp(self._latest_scores):  # then nothing ranks
             return alarm_threshold(self._normal_scores, self.false_alarm_rate)
         return share_threshold(self._latest_scores, self.contamination)
 

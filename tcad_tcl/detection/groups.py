@@ -19,6 +19,8 @@ POOLED_REACH, OWN_REACH = 0.12, 0.15
 COMMON_SHARE = 0.4  # anomalies seldom lie among the densest two fifths of all rows
 MIN_SEPARATION = 2.0  # nearer than twice its own radius, a cloud is the known rows' edge
 MAX_LOOSENESS = 1.3  # scattered anomalies are looser than the known rows
+SCATTERED = 3.0  # where most of a batch is garbage, its densest part is this much looser, or more
+MAX_SPREAD = 20  # times training's, in most columns; compressing would make such garbage look tight
 CORE_SHARE = 0.6  # only a cloud's inner rows are kept, since anomalies lie at its edge
 FRINGE_REACH = 0.03  # a fringe is thin, so its neighbourhoods are small
 FRINGE_SEPARATION = 1.15  # without shift, a row is about as near to the known rows as to the batch
@@ -30,7 +32,7 @@ FENCE = 1.5  # the novelty up to which a row can still be ordinary
 
 @dataclass(frozen=True)
 class Group:
-    """A new pattern that the detector accepted.
+    """A new pattern in a batch. Its rows are flagged until it is `accepted`.
 
     `rows` are positions in the batch that it came from, which is number `batch`, from 0.
     `columns` maps the columns that set it apart to their share of its novelty.
@@ -40,13 +42,14 @@ class Group:
     batch: int
     rows: np.ndarray
     columns: dict[object, float]
+    accepted: bool = False
 
     @property
     def size(self) -> int:
         return len(self.rows)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Core:
     """Rows that stand for a group. Only `dense` ones become known rows and so change scores."""
 
@@ -58,6 +61,12 @@ def _radius(distances: np.ndarray, share: float, n_zeros: int = 0) -> np.ndarray
     """Each row's mean distance to the nearest `share` of the columns, not counting itself."""
     k = min(max(3, int(share * distances.shape[1])), distances.shape[1])
     return np.partition(distances, k - 1, axis=1)[:, :k].sum(axis=1) / (k - n_zeros)
+
+
+def is_garbage(rows: np.ndarray) -> bool:
+    """Whether some standardised rows are spread far too widely to be one kind of thing."""
+    low, high = np.quantile(rows, [0.25, 0.75], axis=0)
+    return bool(np.median(high - low) > MAX_SPREAD)
 
 
 def find_drift(novelty: np.ndarray, expected: np.ndarray) -> list[Core]:
@@ -114,7 +123,9 @@ def find_cores(
     linked = within[np.ix_(core, core)] <= np.minimum.outer(reach, reach)
     n_parts, part = connected_components(linked, directed=False)
     parts = sorted((core[part == number] for number in range(n_parts)), key=len, reverse=True)
-    if cores := [Core(rows, dense=True) for rows in parts if len(rows) >= least]:
+    loosest = SCATTERED * usual_radius or np.inf
+    parts = [rows for rows in parts if len(rows) >= least and np.median(radius[rows]) <= loosest]
+    if cores := [Core(rows, dense=True) for rows in parts]:
         return cores
 
     fringe = novel & (novelty < FRINGE_MAX_NOVELTY)

@@ -1,5 +1,6 @@
 """MCM, the masked autoencoder that TCAD builds on."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from ..core.limits import MAX_MASKED_COLUMNS, check_count, check_limit, check_share
 from ..core.runtime import seeded
 from ..core.sampling import RandomState, at_most, draw_seed
+from ..core.strays import bulk_ranges
 from ..core.table import Scaling, Table, TableEncoder, distinct_rows
 from ..core.training import apply, steps_per_epoch, train
 from .base import Detector
@@ -42,9 +44,13 @@ class MCM(Detector):
         trains on every row, and false alarms exceed their setting as far as it overfits.
     device
         "cpu" or "cuda".
+    use_columns
+        Columns to use as they are, though they look like identifiers or clocks.
     random_state
         Fixes the result.
     """
+
+    version = 2  # of its results
 
     def __init__(
         self,
@@ -61,6 +67,7 @@ class MCM(Detector):
         contamination: float | None = None,
         calibration_share: float = 0.2,
         device: str = "cpu",
+        use_columns: Sequence[Any] = (),
         random_state: RandomState = None,
     ) -> None:
         self.n_masks = n_masks
@@ -75,12 +82,14 @@ class MCM(Detector):
         self.contamination = contamination
         self.calibration_share = calibration_share
         self.device = device
+        self.use_columns = use_columns
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Learn from normal rows. `y` is ignored."""
         self._check_settings()
-        matrix = self._fit_table(X, TableEncoder(self.scaling, for_detection=True))
+        encoder = TableEncoder(self.scaling, for_detection=True, use_columns=self.use_columns)
+        matrix = self._fit_table(X, encoder)
         check_limit(matrix.shape[1], MAX_MASKED_COLUMNS, "encoded columns")
         self._seed = draw_seed(self.random_state)
         rows = self._hold_out(matrix, np.random.default_rng(self._seed))
@@ -124,6 +133,9 @@ class MCM(Detector):
         n_held = min(int(self.calibration_share * len(first)), MAX_CALIBRATION_ROWS)
         held = np.isin(identity, rng.choice(len(first), n_held, replace=False))
         calibration = matrix[held] if n_held else matrix
+        # The network cannot rebuild a stray 99999, so such rows would lift the threshold past all.
+        is_plain = (calibration == calibration.clip(*bulk_ranges(calibration))).all(axis=1)
+        calibration = calibration[is_plain] if is_plain.mean() > 0.5 else calibration
         self._calibration_rows = at_most(calibration, 4 * MAX_CALIBRATION_ROWS, rng)
         return matrix[~held]
 

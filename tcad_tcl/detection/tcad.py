@@ -1,7 +1,7 @@
 """TCAD: a masked autoencoder that goes on learning from the unlabelled rows it is to score."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -96,6 +96,7 @@ class TCAD(MCM):
         contamination: float | None = None,
         calibration_share: float = 0.2,
         device: str = "cpu",
+        use_columns: Sequence[Any] = (),
         random_state: RandomState = None,
     ) -> None:
         super().__init__(
@@ -111,6 +112,7 @@ class TCAD(MCM):
             contamination=contamination,
             calibration_share=calibration_share,
             device=device,
+            use_columns=use_columns,
             random_state=random_state,
         )
         self.auxiliary = auxiliary

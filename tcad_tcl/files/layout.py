@@ -1,86 +1,84 @@
-"""Finds the table in a delimited file or a worksheet, and returns its cells as text."""
+"""Finds the table among a file's cells: under any titles, and above any totals."""
 
-import csv
 from collections.abc import Sequence
-from itertools import islice
-from pathlib import Path
+from contextlib import suppress
+from typing import Any
 
-import clevercsv
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-from pyarrow import csv as arrow_csv
 
-from ..core.limits import check_shape
 from ..core.parsing import kind_of
-from ..core.progress import track
+from ..core.parsing.numbers import Decimal, as_numbers
+from ..core.parsing.text import as_text
 
 N_PEEKED = 60  # lines in which to find the separator and the header
-SEPARATORS = [",", ";", "\t", "|"]
+N_CLOSING = 4  # rows at the end that may be totals
+TOTAL = (
+    r"(grand |sub-?)?(totals?|sum|average|mean|summe|gesamt\w*|totaa?le?|somme|suma)"
+    r"( général| general| result)?:?"
+)
 
 
-def _header_position(rows: Sequence[Sequence[str]]) -> int:
+def header_position(rows: Sequence[Sequence[Any]]) -> int:
     """The first row that is about as full as any: titles and notes above it are narrower."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    texts = [[str(cell).strip() for cell in row] for row in rows]
+    filled = [sum(map(bool, row)) for row in texts]
     if not any(filled):
         raise ValueError("The file is empty.")
+    least = 0.8 * max(filled)
+    # An unnamed first column is a saved index.
     position = next(
-        i
-        for i, row in enumerate(rows)
-        # An unnamed first column is a saved index.
-        if filled[i] and filled[i] + (not row[0].strip()) >= 0.8 * max(filled)
+        i for i, row in enumerate(texts) if filled[i] and filled[i] + (not row[0]) >= least
     )
-    header = pd.Series([cell.strip() for cell in rows[position] if cell.strip()])
+    header = pd.Series([cell for cell in texts[position] if cell])
     numbered = header.str.fullmatch(r"\d+").all() and header.astype(int).diff()[1:].eq(1).all()
-    if kind_of(header) != "text" and not numbered:
+    worded = header.str.contains(r"[^\W\d_]").all()  # "PM2.5" is a name
+    if not (worded or numbered or kind_of(header) == "text"):
         raise ValueError(
             f"Line {position + 1} holds values. The table needs a row of column names."
         )
     return position
 
 
-def _named(cells: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
-    names = [name.strip() for name in header]
-    filled = pd.DataFrame({i: column.str.strip() != "" for i, column in cells.items()})
+def named(cells: pd.DataFrame, header: Sequence[Any]) -> pd.DataFrame:
+    """Under their names, without the empty rows, and without empty columns that have no name."""
+    names = [str(name).strip() for name in header]
+    filled = pd.DataFrame({i: column.astype(str).str.strip() != "" for i, column in cells.items()})
     cells = cells.set_axis([name or f"Unnamed: {i}" for i, name in enumerate(names)], axis=1)
     used = filled.any().to_numpy() | [bool(name) for name in names]
     return cells.loc[filled.any(axis=1), used].reset_index(drop=True)
 
 
-def delimited_cells(path: Path) -> tuple[pd.DataFrame, str]:
-    """The cells and the separator."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        lines = list(islice(file, N_PEEKED))
-    sample = "\n".join(line[:1000].rstrip("\r\n") for line in lines if line.strip())
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=SEPARATORS)
-    separator = getattr(dialect, "delimiter", "") or ","
-    reader = csv.reader(lines, delimiter=separator)
-    peeked = [(row, reader.line_num) for row in reader]
-    header, n_skipped = peeked[_header_position([row for row, _ in peeked])]
-    check_shape(0, len(header))
-    names = [str(i) for i in range(len(header))]
-    batches, n_rows = [], 0
-    with arrow_csv.open_csv(
-        path,
-        arrow_csv.ReadOptions(skip_rows=n_skipped, column_names=names, block_size=2**24),
-        arrow_csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            invalid_row_handler=lambda row: (
-                "error" if row.text.strip(separator + " \t") else "skip"
-            ),
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-    ) as stream:
-        for batch in track(stream, f"Reading {path.name}"):
-            check_shape(n_rows := n_rows + len(batch), len(header))
-            batches.append(batch)
-        cells = pa.Table.from_batches(batches, stream.schema).to_pandas()
-    return _named(cells, header), separator
+def _adds_up(column: pd.Series, n_rows: int, decimal: Decimal | None) -> bool:
+    """Whether the cell after the first `n_rows` is their sum, as far as rounding shows."""
+    with suppress(ValueError):
+        values = as_numbers(column[: n_rows + 1], decimal)
+        parts = np.nan_to_num(values[:-1])
+        is_large = abs(values[-1]) > 2 * np.abs(parts).max(initial=0)  # so it is no ordinary row
+        return bool(is_large and np.isclose(values[-1], parts.sum(), rtol=1e-3))
+    return False
 
 
-def worksheet_cells(path: Path) -> pd.DataFrame:
-    """The cells of a workbook's first sheet."""
-    sheet = pd.read_excel(path, header=None, dtype=str, keep_default_na=False, engine="openpyxl")
-    sheet = sheet.fillna("")
-    position = _header_position(sheet[:N_PEEKED].to_numpy().tolist())
-    return _named(sheet[position + 1 :], list(sheet.iloc[position]))
+def n_closing_rows(cells: pd.DataFrame, decimal: Decimal | None) -> int:
+    """How many rows at the end are totals.
+
+    A row called "Total" may be the oil company, so it must add up, or be unlike the others.
+    A row without the word must add up in every cell that it fills.
+    """
+    tail = cells.tail(N_CLOSING)
+    texts = as_text(pd.Series(tail.to_numpy(dtype=object).ravel()))
+    end = pd.DataFrame(texts.to_numpy().reshape(tail.shape), columns=cells.columns)
+    is_called = texts.str.fullmatch(TOTAL).to_numpy(bool, na_value=False).reshape(tail.shape)
+    n_called = int(is_called.any(axis=1)[::-1].cumprod().sum())
+    if (n_rows := len(cells) - max(n_called, 1)) < 2:
+        return 0
+    first = n_rows - len(cells)
+    filled = end.columns[end.iloc[first].notna()]
+    sums = (_adds_up(cells[name], n_rows, decimal) for name in filled)
+    if not n_called:
+        return int(len(filled) > 0 and all(sums))
+    name = cells.columns[is_called[first].argmax()]
+    above = cells[name][:n_rows]
+    is_usual_word = as_text(above).eq(end[name].iloc[first]).any()
+    is_unlike = kind_of(above) != "text" or len(filled) < end.shape[1]
+    return n_called if any(sums) or (is_unlike and not is_usual_word) else 0

@@ -1,18 +1,25 @@
 """Reads a user's file into a typed DataFrame."""
 
-import csv
+import json
 from collections.abc import Collection
+from dataclasses import asdict
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Any
 
 import clevercsv
 import pandas as pd
 from pyarrow import parquet
+from python_calamine import CalamineError
 
 from ..core.limits import MAX_FILE_BYTES, check_limit, check_option, check_shape
-from ..core.parsing import Decimal, Kind, as_dates, as_numbers, decimal_marks, kind_of
+from ..core.parsing import Kind, kind_of
+from ..core.parsing.dates import as_dates, is_day_first
+from ..core.parsing.numbers import Decimal, Spelling, decimal_marks, read_numbers, split_units
+from ..core.parsing.text import as_values, spaced_sample
 from ..core.table import as_frame
-from .layout import delimited_cells, worksheet_cells
+from .delimited import delimited_cells
+from .layout import n_closing_rows
+from .workbook import worksheet_cells
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 
@@ -24,43 +31,57 @@ def read_table(
     like: pd.DataFrame | None = None,
     decimal: Decimal | None = None,
     dayfirst: bool | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, Parquet or xlsx, skipping titles and empty rows.
+    """Read CSV, TSV, Parquet or xlsx, skipping titles, empty rows and closing totals.
+
+    The result's `attrs["notes"]` tells which sheet was read and which rows were totals.
 
     Parameters
     ----------
     text
         Columns to keep exactly as written, as categories. The file need not have them.
     like
-        A table read earlier. Its columns get the same kinds here, and others stay text.
+        A table read earlier. Its columns get the same kinds, units, decimal mark and date order
+        here, and others stay text.
     decimal, dayfirst
         Settle "1,234" and "01/02/2024" where nothing else in the file does.
+    sheet
+        A workbook's sheet; by default the first that is not a cover.
     """
     path = Path(path)
     try:
         check_option("The file's ending", path.suffix.lower(), SUFFIXES)
         check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
-        cells, separator = _cells(path)
-        kept = {_plain(name) for name in text}
         known = None if like is None else {_plain(name): like[name] for name in like}
-        kinds: dict[str, Kind] = {}
-        for name in as_frame(cells):
-            model = cells[name] if known is None else known.get(_plain(name))
-            kinds[name] = "text" if model is None or _plain(name) in kept else kind_of(model)
-        numbers = [name for name in cells if kinds[name] == "number" and _is_text(cells[name])]
-        decimal = decimal or _decimal_mark(cells[numbers], separator)
-        for name in cells:
-            if name in numbers:
-                cells[name] = as_numbers(cells[name], decimal)
-            elif kinds[name] == "date":
-                cells[name] = as_dates(cells[name], dayfirst)
-            elif kinds[name] == "text" and (_plain(name) in kept or _is_text(cells[name])):
-                cells[name] = cells[name].astype("category")
-        cells.attrs["decimal"] = decimal
-        return cells
-    except UnicodeDecodeError as error:
-        raise ValueError(f'{path}: This is not UTF-8 text. Save it as "CSV UTF-8".') from error
-    except (ValueError, csv.Error, clevercsv.Error, BadZipFile) as error:
+        earlier = {} if like is None else like.attrs
+        cells, separator, notes = _cells(path, sheet, known or ())
+        is_same_dialect = earlier.get("separator") == separator
+        usual_mark = earlier.get("decimal") if is_same_dialect else None
+        decimal = decimal or _decimal_mark(as_frame(cells), usual_mark)
+        if path.suffix.lower() != ".parquet" and (
+            n_totals := n_closing_rows(as_frame(cells), decimal)
+        ):
+            last = "row" if n_totals == 1 else f"{n_totals} rows"
+            notes.append(f"Left out the last {last} of {path.name}, as totals.")
+            cells = cells[:-n_totals]
+
+        kept = {_plain(name) for name in text}
+        kinds = _kinds(as_frame(cells), kept, known)
+        if decimal is None and separator == ";":
+            _refuse_lone_points(cells[kinds["number"]])
+        if dayfirst is None:
+            dayfirst = _date_order(cells[kinds["date"]], earlier.get("dayfirst"))
+        columns, spellings = _numbers(
+            cells[kinds["number"]], decimal, earlier.get("spellings", "{}")
+        )
+        columns |= {name: as_dates(cells[name], dayfirst) for name in kinds["date"]}
+        columns |= {name: _categories(cells[name], _plain(name) in kept) for name in kinds["text"]}
+        table = pd.DataFrame({name: columns[name] for name in cells})
+        table.attrs = {"decimal": decimal, "dayfirst": dayfirst, "separator": separator}
+        table.attrs |= {"spellings": spellings, "notes": notes}
+        return table
+    except (ValueError, clevercsv.Error, CalamineError) as error:
         raise ValueError(f"{path}: {error}") from error
 
 
@@ -72,29 +93,82 @@ def _is_text(column: pd.Series) -> bool:
     return column.dtype == object or isinstance(column.dtype, pd.StringDtype)
 
 
-def _cells(path: Path) -> tuple[pd.DataFrame, str | None]:
+def _cells(
+    path: Path, sheet: str | None, wanted: Collection[str]
+) -> tuple[pd.DataFrame, str | None, list[str]]:
+    """The cells, the separator, and notes for the user."""
     if path.suffix.lower() == ".parquet":
         about = parquet.read_metadata(path)
         check_shape(about.num_rows, about.num_columns)
         table = pd.read_parquet(path)
-        return table.reset_index(drop=not any(table.index.names)), None
-    return (
-        (worksheet_cells(path), None) if path.suffix.lower() == ".xlsx" else delimited_cells(path)
-    )
+        return table.reset_index(drop=not any(table.index.names)), None, []
+    if path.suffix.lower() == ".xlsx":
+        cells, notes = worksheet_cells(path, sheet, wanted)
+        return cells, None, notes
+    return *delimited_cells(path), []
 
 
-def _decimal_mark(numbers: pd.DataFrame, separator: str | None) -> Decimal | None:
-    """The mark that the file's clear cells use, for its unclear ones."""
-    sample = numbers.iloc[:: max(1, numbers.size // 50_000)]
-    cells = pd.Series(sample.to_numpy().ravel(), dtype=object)
-    point, comma = decimal_marks(cells)
+def _kinds(
+    cells: pd.DataFrame, text: set[str], known: dict[str, pd.Series] | None
+) -> dict[Kind, list[str]]:
+    """The columns of each kind."""
+    kinds: dict[Kind, list[str]] = {"number": [], "date": [], "text": []}
+    for name in cells:
+        model = cells[name] if known is None else known.get(_plain(name))
+        kinds["text" if model is None or _plain(name) in text else kind_of(model)].append(name)
+    return kinds
+
+
+def _numbers(
+    cells: pd.DataFrame, decimal: Decimal | None, earlier: str
+) -> tuple[dict[str, Any], str]:
+    """The columns, and their spellings. Those are JSON, since pandas keeps copying `attrs`."""
+    usual, columns, spellings = json.loads(earlier), {}, {}
+    for name, column in cells.items():
+        spelling = Spelling(**usual.get(_plain(name), {}) | {"decimal": decimal})
+        values, found = read_numbers(column, spelling)
+        columns[name] = values if _is_text(column) or spelling.unit == "%" else column
+        spellings[_plain(name)] = asdict(found)
+    return columns, json.dumps(spellings)
+
+
+def _categories(column: pd.Series, is_kept: bool) -> pd.Series:
+    if _is_text(column):
+        return column.astype("str").astype("category")
+    return column.astype("category") if is_kept else column
+
+
+def _date_order(dates: pd.DataFrame, usual: bool | None) -> bool | None:
+    """Whether the day comes first in the file's clear dates; or else the usual order."""
+    orders = {is_day_first(column) for _, column in dates.items()} - {None}
+    if not orders:
+        return usual
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _written(cells: pd.DataFrame) -> pd.Series:
+    """A sample of the cells that hold text, without their units."""
+    sample = spaced_sample(cells, max(50, 50_000 // max(1, cells.shape[1])))
+    texts = [cell for cell in sample.to_numpy(dtype=object).ravel() if isinstance(cell, str)]
+    return split_units(as_values(pd.Series(texts, dtype="string")).dropna())[0]
+
+
+def _decimal_mark(cells: pd.DataFrame, usual: Decimal | None) -> Decimal | None:
+    """The mark that the file's clear numbers use, for its unclear ones; or else the usual mark."""
+    numbers = [name for name in cells if _is_text(cells[name]) and kind_of(cells[name]) == "number"]
+    point, comma = decimal_marks(_written(cells[numbers]))
     uses_point, uses_comma = (point & ~comma).any(), (comma & ~point).any()
-    if uses_point != uses_comma:
-        return "." if uses_point else ","
-    dotted = cells[cells.astype(str).str.contains(r"\d\.\d")]
-    if separator == ";" and not uses_point and len(dotted):
-        raise ValueError(
-            f"{dotted.iloc[0]!r} could have a decimal point or a thousands point. "
-            "Give the decimal mark."
-        )
-    return None
+    if uses_point == uses_comma:
+        return None if uses_point else usual
+    return "." if uses_point else ","
+
+
+def _refuse_lone_points(numbers: pd.DataFrame) -> None:
+    """Files with semicolons mostly have decimal commas, so 1.234 in one is unclear."""
+    for name in numbers:
+        written = _written(numbers[[name]])
+        if decimal_marks(written)[1].all() and len(dotted := written[written.str.contains(r"\.")]):
+            raise ValueError(
+                f"Column {name!r}: {dotted.iloc[0]!r} could have a decimal point or a thousands "
+                "point. Give the decimal mark."
+            )

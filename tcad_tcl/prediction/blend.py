@@ -55,7 +55,7 @@ def best_weights(outputs: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 class Blend(TableEstimator):
-    version = 3  # of its results
+    version = 4  # of its results
 
     def __init__(
         self,
@@ -64,12 +64,14 @@ class Blend(TableEstimator):
         pretrain: bool = True,
         epochs: int = 20,
         device: str = "cpu",
+        use_columns: Sequence[Any] = (),
         random_state: RandomState = None,
     ) -> None:
         self.members = members
         self.pretrain = pretrain
         self.epochs = epochs
         self.device = device
+        self.use_columns = use_columns
         self.random_state = random_state
 
     def ood_score(self, X: Table) -> np.ndarray:
@@ -80,12 +82,14 @@ class Blend(TableEstimator):
     def fit(self, X: Table, y: Any) -> Self:
         """Learn to predict `y`."""
         self._check_settings()
-        matrix = self._fit_table(X, TableEncoder())
+        matrix = self._fit_table(X, TableEncoder(use_columns=self.use_columns))
         check_count("The number of training rows", len(matrix), MIN_ROWS)
         y, d_out = self._encode_target(y, len(matrix))
         rng = np.random.default_rng(seed := draw_seed(self.random_state))
 
-        self._novelty_encoder = TableEncoder(for_detection=True).fit(X)
+        self._novelty_encoder = TableEncoder(for_detection=True, use_columns=self.use_columns).fit(
+            X
+        )
         self._reference = Reference(representative_rows(self._novelty_encoder.transform(X), rng))
         masks = held_out_sets(matrix, y, rng)
         self._target_encoder = TargetEncoder(

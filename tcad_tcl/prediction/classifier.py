@@ -27,6 +27,8 @@ class TCLClassifier(ClassifierMixin, Blend):
         The network's budget, in epochs of 10 to 100 batches.
     device
         "cpu" or "cuda", for the network.
+    use_columns
+        Columns to use as they are, though they look like identifiers or clocks.
     random_state
         Fixes the result.
 

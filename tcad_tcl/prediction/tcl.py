@@ -1,6 +1,7 @@
 """TCL: features learned without labels, for any estimator to follow."""
 
-from typing import Self, get_args
+from collections.abc import Sequence
+from typing import Any, Self, get_args
 
 import numpy as np
 import torch
@@ -44,11 +45,13 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         AdamW's schedule.
     device
         "cpu" or "cuda".
+    use_columns
+        Columns to use as they are, though they look like identifiers or clocks.
     random_state
         Fixes the result.
     """
 
-    version = 2  # of its results
+    version = 3  # of its results
 
     def __init__(
         self,
@@ -66,6 +69,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         batch_size: int = 256,
         learning_rate: float = 0.01,
         device: str = "cpu",
+        use_columns: Sequence[Any] = (),
         random_state: RandomState = None,
     ) -> None:
         self.d_embedding = d_embedding
@@ -81,6 +85,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.device = device
+        self.use_columns = use_columns
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
@@ -90,7 +95,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         check_count("d_embedding", self.d_embedding)
         check_count("epochs", self.epochs, 0)
         check_count("batch_size", self.batch_size)
-        matrix = self._fit_table(X, TableEncoder(self.scaling))
+        matrix = self._fit_table(X, TableEncoder(self.scaling, use_columns=self.use_columns))
         with seeded(draw_seed(self.random_state), self.device):
             network = ContrastiveAutoencoder(
                 matrix.shape[1],

@@ -51,15 +51,17 @@ def test_a_rejected_group_is_flagged_now_and_in_later_batches(fitted):
 
 @pytest.mark.parametrize("rate", [0.01, 0.05, 0.1])
 @pytest.mark.parametrize("centre", [0.0, 0.7, AWAY], ids=["same", "drifted", "far"])
-def test_a_clean_batch_gets_about_the_stated_false_alarm_rate(rate, centre):
-    detector = AdaptiveDetector(false_alarm_rate=rate, random_state=0).fit(cloud(2000))
+def test_once_accepted_a_clean_batch_gets_about_the_stated_false_alarm_rate(rate, centre):
+    detector = AdaptiveDetector(false_alarm_rate=rate, new_groups="accept", random_state=0).fit(
+        cloud(2000)
+    )
     batch = pd.concat([cloud(700, 1), cloud(1300, 2, centre=centre)])
     assert rate / 3 < detector.adapt(batch).predict(batch).mean() < 1.5 * rate + 0.015
 
 
 def test_contamination_flags_that_share_without_a_refit(fitted):
     batch = shifted_batch(10)
-    fitted.adapt(batch)
+    fitted.adapt(batch).accept(0)
     for share, count in [(0.05, 31), (0.2, 124)]:
         assert fitted.set_params(contamination=share).predict(batch).sum() == count
 

@@ -1,6 +1,7 @@
 """Result files of the first release open whole. `format_1/` holds a few rows of each of them."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,13 +10,12 @@ import pytest
 
 from tcad_tcl.study import (
     data,
-    evaluate_detectors,
-    evaluate_predictors,
     measure,
     protocols,
-    published_methods,
     store,
 )
+from tcad_tcl.study.cells import key_of
+from tcad_tcl.study.published import committed, estimator_of
 
 FILES = sorted(Path(__file__).with_name("format_1").glob("*.csv"))
 REWRITTEN = ["job", "settings", "version", "data_checksum", "trial", "scaling", "state", "stress"]
@@ -55,11 +55,19 @@ def test_an_old_row_is_reused(folder, monkeypatch):
     assert rows["jd"].item() == expected["jd"].item()
 
 
-def test_old_rows_describe_the_estimators_that_the_notebooks_build(folder, monkeypatch):
-    monkeypatch.delattr(data.Listing, "fetch")
-    how = {"seeds": [0], "recompute": True}
-    detectors = evaluate_detectors(published_methods("main_results"), ["wine"], **how)
-    predictors = evaluate_predictors(
-        published_methods("prediction_results"), ["year_sample"], **how
-    )
-    assert (len(detectors), len(predictors)) == (19, 14)
+@pytest.mark.parametrize("name", ["main_results", "prediction_results"])
+def test_an_old_row_names_the_classes_that_made_it_and_is_not_passed_off_as_current(name):
+    def classes(row):
+        return [row["estimator"], *re.findall(r'"class":"(.*?)"', row["settings"])]
+
+    old = store.read(FILES[0].with_name(f"{name}.csv"))
+    now = {
+        r["method"]: r
+        for r in committed(name, "paper")
+        if (r["dataset"], r["seed"]) == (old[0]["dataset"], 0)
+    }
+    for row in old:
+        assert classes(row) == classes(now[row["method"]]) and key_of(row) != key_of(
+            now[row["method"]]
+        )
+        assert hasattr(estimator_of(row), "fit")

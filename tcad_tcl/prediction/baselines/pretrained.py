@@ -20,6 +20,8 @@ def swap_cells(x: Tensor, share: float) -> Tensor:
 
 
 class Pretrained(TransformerMixin, TableEstimator):
+    version = 2  # of its results
+
     def __init__(
         self,
         build: Callable[[int, int], Network],

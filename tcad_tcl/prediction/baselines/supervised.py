@@ -63,6 +63,8 @@ class NeuralPredictor(BaseEstimator):
     `steps_times_columns` caps the steps of the attention models, whose cost grows with width.
     """
 
+    version = 2  # of its results
+
     def __init__(
         self,
         build: Callable[[Problem], SupervisedNetwork],
