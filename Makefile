@@ -7,7 +7,7 @@ STAGE := _build/source
 RUNS := $(CURDIR)/_build/runs
 SHOWN := $(CURDIR)/_build/shown
 # The two that other chapters share rows with go first.
-CHAPTERS := main_results prediction_results ablations sensitivity beyond_detection co_teaching \
+CHAPTERS := main_results prediction_results readings ablations sensitivity beyond_detection co_teaching \
 	shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
 	scoring_audit prediction_cost your_method your_data speed
 

@@ -12,6 +12,7 @@ parts:
       - file: book/tcad
       - file: notebooks/shift
       - file: notebooks/main_results
+      - file: notebooks/readings
       - file: notebooks/scoring_audit
       - file: notebooks/temporal_shift
       - file: notebooks/pseudo_label_noise

@@ -10,6 +10,7 @@ MAX_CATEGORIES = 200_000
 MAX_CLASSES = 1_000
 MAX_MASKED_COLUMNS = 2_500  # mask networks grow with the square of the width
 MAX_FILE_BYTES = 8 * 2**30
+MAX_LISTED = 60  # options in one message
 
 
 def check_limit(count: int, limit: int, what: str) -> None:
@@ -25,7 +26,9 @@ def check_shape(n_rows: int, n_columns: int) -> None:
 
 def check_option(name: str, value: object, valid: Collection[object]) -> None:
     if value not in list(valid):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, valid))}; got {value!r}.")
+        listed = ", ".join(map(repr, list(valid)[:MAX_LISTED]))
+        more = f" or {len(valid) - MAX_LISTED} more" if len(valid) > MAX_LISTED else ""
+        raise ValueError(f"{name} must be one of {listed}{more}; got {value!r}.")
 
 
 def check_share(name: str, value: object, *, zero: bool = False) -> None:

@@ -81,6 +81,11 @@ class DualTaskAutoencoder(MaskedAutoencoder):
     def score(self, x: Tensor) -> Tensor:
         return self.column_errors(x).sum(-1)
 
+    def both_tasks(self, x: Tensor) -> Tensor:
+        """Another score: L_m + λ L_a, with each row's own λ."""
+        main, auxiliary, _, _ = self.terms(x)
+        return main + auxiliary / main.clamp_min(1.0)
+
     def loss(self, *batch: Tensor) -> Tensor:
         """L_Train = L_m + λ L_a + γ L_div."""
         main, auxiliary, diversity, _ = self.terms(batch[0])

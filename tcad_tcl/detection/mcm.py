@@ -12,7 +12,7 @@ from ..core.runtime import seeded
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.strays import bulk_ranges
 from ..core.table import Scaling, Table, TableEncoder, distinct_rows
-from ..core.training import apply, steps_per_epoch, train
+from ..core.training import Network, apply, steps_per_epoch, train
 from .base import Detector
 from .masked_autoencoder import MaskedAutoencoder
 
@@ -112,13 +112,17 @@ class MCM(Detector):
                 chunk_size=self._chunk_size(),
             )
         self.network_ = network.cpu()
+        self._judges: dict[Network, float] = {self.network_: 1.0}  # with their say in the score
         self._latest_scores = self._normal_scores = self._score(self._calibration_rows)
         return self
 
     def explain(self, X: Table) -> pd.DataFrame:
         """Each column's share of each row's squared reconstruction error."""
         matrix = self._matrix(X)
-        return self.encoder_.shares(apply(self.network_, "column_errors", matrix, self.device))
+        return sum(
+            weight * self.encoder_.shares(apply(judge, "column_errors", matrix, self.device))
+            for judge, weight in self._judges.items()
+        )
 
     def _check_settings(self) -> None:
         self._check_rates()
@@ -146,8 +150,13 @@ class MCM(Detector):
         on_cpu = self.device == "cpu"
         return max(32, CACHED_ACTIVATIONS // (self.n_masks * self.d_hidden)) if on_cpu else None
 
+    def _score_method(self) -> str:
+        return "score"
+
     def _score(self, matrix: np.ndarray) -> np.ndarray:
-        scores = apply(self.network_, "score", matrix, self.device)
+        scores = np.ones(len(matrix))
+        for judge, weight in self._judges.items():  # a geometric mean
+            scores *= apply(judge, self._score_method(), matrix, self.device) ** weight
         if not np.isfinite(scores).all():
             raise FloatingPointError("Training diverged. Lower the learning rate.")
         return scores

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from typing import Any, Self, get_args
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import torch
@@ -12,20 +12,25 @@ from ..core.limits import check_count, check_option, check_share
 from ..core.runtime import seeded
 from ..core.sampling import RandomState, at_most
 from ..core.table import Scaling, Table
-from ..core.training import apply, in_chunks, train
+from ..core.training import Network, apply, in_chunks, train
 from .co_teaching import filter_pseudo_labels
 from .masked_autoencoder import DualTaskAutoencoder
 from .mcm import MCM
-from .test_time import Push, Update, nearest_embeddings, select_confident
+from .test_time import Push, Update, nearest_embeddings, select_confident, trust_in_adapting
 
 MIN_BATCH_ROWS = 20
 MAX_BATCH_ROWS = 20_000  # a larger batch is adapted to through a sample
 MAX_POOL_ROWS = 20_000
+# The printed equations. What the paper leaves open is as the development sets chose it.
 LITERAL: dict[str, Any] = {
     "push": "negated",
     "push_weight": 1.0,
-    "unlabelled_share": 0.0,
+    "replay": False,
+    "averaging": "none",
+    "steps_per_round": 1,
+    "adaptation_rate": 0.00001,
 }
+Averaging = Literal["weighted", "all", "none"]
 
 
 class TCAD(MCM):
@@ -48,6 +53,14 @@ class TCAD(MCM):
     push, push_weight
         The loss on pseudo-anomalies: minus its logarithm ("log") or minus itself ("negated"),
         times this weight.
+    replay
+        Each round also trains on as many known normal rows as it has pseudo-normal ones.
+    averaging
+        The score is a geometric mean of a row's errors. "weighted" takes the later half of the
+        rounds as far as the batch has shifted, and the trained network for the rest. "all" takes
+        that network and every round alike, and "none" the last round alone.
+    score_both_tasks
+        Add the auxiliary loss to the reconstruction error, in scoring and in selecting.
     unlabelled_share
         The rounds stop when this share of the batch is left; the paper goes on to 0.
     forget_rate
@@ -56,6 +69,7 @@ class TCAD(MCM):
         Adam's steps in each round, and its learning rate. With no steps, it does not adapt.
     """
 
+    version = 3  # of its results
     used_after_fit = (  # so estimators that differ only in these can share a fit
         "n_neighbors",
         "selection_rate",
@@ -63,12 +77,15 @@ class TCAD(MCM):
         "contrastive_weight",
         "push",
         "push_weight",
+        "replay",
+        "averaging",
+        "score_both_tasks",
         "unlabelled_share",
         "forget_rate",
         "steps_per_round",
         "adaptation_rate",
     )
-    _pool: np.ndarray  # the known normal rows, whose embeddings are O in equation 2
+    _training_rows: np.ndarray
 
     def __init__(
         self,
@@ -88,10 +105,13 @@ class TCAD(MCM):
         contrastive_weight: float = 1.0,
         push: Push = "log",
         push_weight: float = 0.003,
+        replay: bool = True,
+        averaging: Averaging = "weighted",
+        score_both_tasks: bool = False,
         unlabelled_share: float = 0.0,
         forget_rate: float = 0.0,
         steps_per_round: int = 20,
-        adaptation_rate: float = 0.0005,
+        adaptation_rate: float = 0.003,
         false_alarm_rate: float = 0.05,
         contamination: float | None = None,
         calibration_share: float = 0.2,
@@ -122,6 +142,9 @@ class TCAD(MCM):
         self.contrastive_weight = contrastive_weight
         self.push = push
         self.push_weight = push_weight
+        self.replay = replay
+        self.averaging = averaging
+        self.score_both_tasks = score_both_tasks
         self.unlabelled_share = unlabelled_share
         self.forget_rate = forget_rate
         self.steps_per_round = steps_per_round
@@ -129,11 +152,19 @@ class TCAD(MCM):
 
     @classmethod
     def literal(cls, **settings: Any) -> Self:
-        """TCAD with equations 1 and 2 as printed."""
+        """TCAD with equations 1 and 2 as printed, on the gentle schedule that suits them best."""
         return cls(**LITERAL | settings)
 
+    def fit(self, X: Table, y: object = None) -> Self:
+        """Learn from normal rows. `y` is ignored."""
+        self._trained = super().fit(X).network_
+        return self
+
     def adapt(self, X: Table) -> Self:
-        """Learn from an unlabelled batch. One of fewer than 20 rows changes nothing."""
+        """Learn from an unlabelled batch, in place of any earlier one.
+
+        A batch of fewer than 20 rows changes nothing.
+        """
         for _ in self.adapt_rounds(X):
             pass
         return self
@@ -150,20 +181,27 @@ class TCAD(MCM):
         rows = torch.from_numpy(matrix[positions]).to(self.device)
         remaining = torch.arange(len(rows), device=self.device)
         n_selected = max(2, int(self.selection_rate * len(rows)))
+        pool = self._training_rows  # the known normal rows, whose embeddings are O in equation 2
+        self.network_, self._judges = self._trained, {self._trained: 1.0}
+        trust = trust_in_adapting(
+            self._score(self._calibration_rows), self._score(matrix[positions])
+        )
+        adapted: list[Network] = []
         while len(remaining) - n_selected >= int(self.unlabelled_share * len(rows)):
             with seeded(int(rng.integers(2**31)), self.device):
                 network = copy.deepcopy(self.network_).to(self.device)
-                scores = in_chunks(network.score, rows[remaining])
+                scores = in_chunks(getattr(network, self._score_method()), rows[remaining])
                 normal, abnormal = (remaining[i] for i in select_confident(scores, n_selected))
                 remaining = remaining[~torch.isin(remaining, torch.cat([normal, abnormal]))]
                 if self.forget_rate:
                     normal, abnormal = filter_pseudo_labels(
                         rows, normal, abnormal, self.forget_rate
                     )
-                self._update(network, rows[normal], rows[abnormal])
+                self._update(network, rows[normal], rows[abnormal], pool)
             self.network_ = network.cpu()
-            grown = np.vstack([self._pool, rows[normal].cpu().numpy()])
-            self._pool = at_most(grown, MAX_POOL_ROWS, rng)
+            adapted.append(self.network_)
+            self._judges = self._weigh(adapted, trust)
+            pool = at_most(np.vstack([pool, rows[normal].cpu().numpy()]), MAX_POOL_ROWS, rng)
             yield positions[normal.cpu().numpy()], positions[abnormal.cpu().numpy()]
         self._normal_scores = self._score(self._calibration_rows)
         self._latest_scores = self._score(matrix)
@@ -173,9 +211,20 @@ class TCAD(MCM):
         matrix = self._matrix(X)
         return apply(self.network_.encoder, "forward", matrix, self.device)
 
-    def _update(self, network: Any, normal: Tensor, abnormal: Tensor) -> None:
+    def _weigh(self, adapted: list[Network], trust: float) -> dict[Network, float]:
+        if self.averaging == "none":
+            return {adapted[-1]: 1.0}
+        if self.averaging == "all":
+            return dict.fromkeys([self._trained, *adapted], 1 / (1 + len(adapted)))
+        later = adapted[len(adapted) // 2 :]
+        weights = dict.fromkeys(later, trust / len(later)) | {self._trained: 1 - trust}
+        return {network: weight for network, weight in weights.items() if weight}
+
+    def _update(self, network: Any, normal: Tensor, abnormal: Tensor, known: np.ndarray) -> None:
+        pool = torch.from_numpy(known).to(self.device)
+        if self.replay:
+            normal = torch.cat([normal, pool[torch.randperm(len(pool))[: len(normal)]]])
         x = torch.cat([normal, abnormal])
-        pool = torch.from_numpy(self._pool).to(self.device)
         update = Update(
             network,
             adaptation_weight=self.adaptation_weight,
@@ -197,6 +246,7 @@ class TCAD(MCM):
     def _check_settings(self) -> None:
         super()._check_settings()
         check_option("push", self.push, get_args(Push))
+        check_option("averaging", self.averaging, get_args(Averaging))
         check_count("n_neighbors", self.n_neighbors)
         check_share("selection_rate", self.selection_rate)
         check_share("unlabelled_share", self.unlabelled_share, zero=True)
@@ -204,11 +254,14 @@ class TCAD(MCM):
 
     def _hold_out(self, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         rows = super()._hold_out(matrix, rng)
-        self._pool = at_most(rows, MAX_POOL_ROWS, rng)
+        self._training_rows = at_most(rows, MAX_POOL_ROWS, rng)
         return rows
 
     def _network(self, d: int, **sizes: Any) -> DualTaskAutoencoder:
         return DualTaskAutoencoder(d, auxiliary=self.auxiliary, **sizes)
+
+    def _score_method(self) -> str:
+        return "both_tasks" if self.score_both_tasks else "score"
 
     def _chunk_size(self) -> None:
         return None  # λ is computed over the whole batch

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
+import numpy as np
 import torch
+from scipy.stats import mannwhitneyu
 from torch import Tensor
 
 from ..core.training import Network, in_chunks
@@ -10,6 +12,16 @@ from .masked_autoencoder import DualTaskAutoencoder
 
 Push = Literal["log", "negated"]
 NORMALS_PER_ANOMALY = 5
+# The chance that a batch row outscores a normal one. A tenth of clear anomalies alone gives the
+# first. The second takes three fifths of the batch, and so can hardly be anomalies.
+UNSHIFTED, SHIFTED = 0.55, 0.8
+
+
+def trust_in_adapting(normal_scores: np.ndarray, batch_scores: np.ndarray) -> float:
+    """From 0 to 1, as far as the batch has shifted. Without shift it can only teach anomalies."""
+    n_higher = mannwhitneyu(batch_scores, normal_scores, method="asymptotic").statistic
+    chance = n_higher / (len(batch_scores) * len(normal_scores))
+    return float(np.interp(chance, [UNSHIFTED, SHIFTED], [0, 1]))
 
 
 def select_confident(scores: Tensor, n_selected: int) -> tuple[Tensor, Tensor]:

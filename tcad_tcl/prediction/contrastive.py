@@ -4,9 +4,9 @@ from typing import Literal
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, mse_loss
+from torch.nn.functional import cross_entropy, mse_loss, normalize
 
-from ..core.layers import Dropout, coins
+from ..core.layers import Dropout, coins, mlp
 from ..core.training import Network
 
 Form = Literal["dot", "released", "released_regression"]
@@ -26,6 +26,11 @@ def contrastive_loss(z1: Tensor, z2: Tensor, temperature: float, form: Form = "d
     return -logits.log_softmax(1)[:, 0].mean()
 
 
+def summed_error(a: Tensor, b: Tensor) -> Tensor:
+    """The squared error, summed over columns and averaged over rows."""
+    return mse_loss(a, b, reduction="sum") / len(a)
+
+
 class ContrastiveAutoencoder(Network):
     def __init__(
         self,
@@ -39,29 +44,34 @@ class ContrastiveAutoencoder(Network):
         temperature: float = 0.1,
         form: Form = "dot",
         loss_weights: tuple[float, float, float] = (1.0, 1.0, 1.0),
+        as_released: bool = False,
     ) -> None:
         super().__init__()
         self.encoder = nn.Sequential(
             nn.Linear(d, d_embedding), nn.BatchNorm1d(d_embedding), nn.LeakyReLU(inplace=True)
         )
         self.decoder = nn.Linear(d_embedding, d)
-        self.projector = nn.Linear(d_embedding, d_projection) if d_projection else nn.Identity()
+        self.projector: nn.Module = nn.Identity()
+        if d_projection:
+            hidden = [2 * d_embedding] * 2 if as_released else []
+            self.projector = mlp(d_embedding, *hidden, d_projection, bias=True, slope=0.01)
         self.dropout = Dropout(dropout)
         self.noise = noise
         self.noise_share = noise_share
         self.temperature = temperature
         self.form = form
         self.loss_weights = loss_weights
+        self.as_released = as_released
 
     def terms(self, rows: Tensor, views: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """L_r, L_c and L_d, from the rows twice over and their two views, both (2B, d)."""
         embedded = self.dropout(self.encoder(views))
-        z1, z2 = self.projector(embedded).chunk(2)
-        return (
-            mse_loss(self.decoder(embedded), rows),
-            contrastive_loss(z1, z2, self.temperature, self.form),
-            mse_loss(z1, z2),
-        )
+        projected, rebuilt = self.projector(embedded), self.decoder(embedded)
+        z1, z2 = (normalize(projected) if self.as_released else projected).chunk(2)
+        contrast = contrastive_loss(z1, z2, self.temperature, self.form)
+        if self.as_released:
+            return summed_error(rebuilt, views), contrast, summed_error(z1, z2)
+        return mse_loss(rebuilt, rows), contrast, mse_loss(z1, z2)
 
     def loss(self, *batch: Tensor) -> Tensor:
         """Equation 1: L_r + L_c + L_d."""

@@ -26,8 +26,8 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
     d_embedding
         The number of output features.
     d_projection
-        The width of a linear head before the contrastive and distance losses, as in the authors'
-        code, or None for no head, as in the paper.
+        The width of a linear head before the contrastive and distance losses, or None for no
+        head, as in the paper.
     dropout
         On the encoder's output, in training.
     noise, noise_share
@@ -39,6 +39,9 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         classification ("released") and regression ("released_regression").
     loss_weights
         Of the reconstruction, contrastive and distance losses.
+    as_released
+        As in the authors' code, the head has three layers and a normalised output, squared errors
+        are summed over columns, and the decoder rebuilds the noisy view.
     scaling
         "standard", "common", "minmax" or "none"; see the guide.
     epochs, batch_size, learning_rate
@@ -64,6 +67,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         temperature: float = 0.1,
         form: Form = "dot",
         loss_weights: tuple[float, float, float] = (1.0, 1.0, 1.0),
+        as_released: bool = False,
         scaling: Scaling = "standard",
         epochs: int = 15,
         batch_size: int = 256,
@@ -80,6 +84,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
         self.temperature = temperature
         self.form = form
         self.loss_weights = loss_weights
+        self.as_released = as_released
         self.scaling = scaling
         self.epochs = epochs
         self.batch_size = batch_size
@@ -107,6 +112,7 @@ class TCL(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):
                 temperature=self.temperature,
                 form=self.form,
                 loss_weights=self.loss_weights,
+                as_released=self.as_released,
             ).to(self.device)
             train(
                 network,

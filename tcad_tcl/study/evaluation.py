@@ -88,6 +88,7 @@ def evaluate_predictors(
 
     Returns a row for each dataset, method and seed, with `macro_f1` and `log_loss`, or `rmse`;
     the same on held-out familiar rows, as `id_macro_f1` and so on; and `seconds` to fit.
+    `tuned_macro_f1` is with class thresholds that were tuned on those held-out rows.
     A cell that fails is a row whose `status` says why.
 
     Parameters
@@ -97,15 +98,16 @@ def evaluate_predictors(
     datasets
         Names, or a mapping from a name to `(X, y)`.
     shift
-        "ood" is the TCL paper's split, and "none" a random one. "validation" tests on a third of
-        the training rows, for tuning.
+        "ood" is the TCL paper's split, "boundary" a harder one whose test rows lie between the
+        classes, and "none" a random one. "validation" tests on a third of the training rows, for
+        tuning.
     task
         "classification" or "regression", for your own datasets. By default the estimators decide,
         or else a target with fractions or more than 20 numbers is a quantity.
     **options
         Those of `measure`, and `max_train` to train on a sample.
     """
-    check_option("shift", shift, ("ood", "none", "validation"))
+    check_option("shift", shift, (*splits.OOD_SHIFTS, "none", "validation"))
     check_option("task", task, ("classification", "regression", None))
     _check(methods, datasets, "classification", "regression")
     for name in options.keys() - {"recompute", "save_as", "n_jobs"}:

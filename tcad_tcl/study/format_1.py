@@ -68,7 +68,8 @@ def _detector(name: str, given: Row, seed: int, version: int) -> Row:
         return _built(f"{home}.adaptive.{name}", seeded | rates | parts | rules, version)
     if name.startswith(("MCM", "TCAD", "w/o aux")):
         path = f"{home}.mcm.MCM" if name.startswith("MCM") else f"{home}.tcad.TCAD"
-        return _built(path, seeded | rates | {"device": "cpu"}, version)
+        unsaid = {} if name.startswith("MCM") else {"replay": False, "averaging": "none"}
+        return _built(path, seeded | rates | unsaid | {"device": "cpu"}, version)
     encoder = _encoder(seeded.pop("scaling"), True)
     if name in _PYOD:
         path = f"pyod.models.{_PYOD[name]}"
@@ -155,7 +156,7 @@ def _prediction(row: Row, experiment: str, given: Row) -> Row:
         given |= trials.get(str(row.get("trial")), {})
         return {"name": "prediction", "shift": "validation", "max_train": 6000}
     if experiment != "beyond_prediction":
-        return {"name": "prediction", "shift": "ood"}
+        return {"name": "prediction", "shift": "boundary"}
     if row.get("view") == "drift":
         return {"name": "under_drift", "sizes": [0.0, 0.1, 0.25, 0.5, 1.0]}
     if row.get("view") == "member":
@@ -171,7 +172,7 @@ def upgraded(row: Row, experiment: str) -> Row:
     if experiment == "shift":
         protocol = {"name": "distances", **given}
     elif experiment == "ood_split":
-        protocol = {"name": "ood_difficulty", **given}
+        protocol = {"name": "ood_difficulty", "shift": "boundary", **given}
         estimator = _predictor("XGBoost", {}, seed, 1, classify)
     elif "prediction" in experiment or experiment == "tcl_controls":
         protocol = _prediction(row, experiment, given)

@@ -16,7 +16,12 @@ from .data.readers import PERIOD
 SHIFTS = ("cluster", "column", "drift", "none", "time")
 OPTIONS = ("drift_size", "max_rows", "max_train", "max_test", "batch_anomalies", "train_anomalies")
 GAS_ANOMALY_SHARE = 0.05
-_OOD_SPLITS: dict[str, OODSplit] = {}
+# The settings of `ood_split` for each shift: the TCL paper's, and rows between the classes.
+OOD_SHIFTS: dict[str, dict[str, Any]] = {
+    "ood": {},
+    "boundary": {"scaling": "standard", "tail_share": 0.1},
+}
+_OOD_SPLITS: dict[tuple[str, str], OODSplit] = {}
 
 
 def _take(X: Table, positions: np.ndarray) -> Table:
@@ -123,12 +128,14 @@ def batches(
         yield where, parts
 
 
-def find_ood(dataset: Dataset) -> OODSplit:
+def find_ood(dataset: Dataset, shift: str = "ood") -> OODSplit:
     """One split a dataset, whatever the seed, so that all methods meet the same OOD rows."""
-    if dataset.checksum not in _OOD_SPLITS:
-        settings: dict[str, Any] = dataset.ood | {"task": dataset.task, "random_state": 0}
-        _OOD_SPLITS[dataset.checksum] = ood_split(dataset.X, dataset.y, **settings)
-    return _OOD_SPLITS[dataset.checksum]
+    key = dataset.checksum, shift
+    if key not in _OOD_SPLITS:
+        settings = dataset.ood | OOD_SHIFTS[shift]
+        settings |= {"task": dataset.task, "random_state": 0}
+        _OOD_SPLITS[key] = ood_split(dataset.X, dataset.y, **settings)
+    return _OOD_SPLITS[key]
 
 
 @dataclass(frozen=True)
@@ -138,12 +145,12 @@ class Parts:
     ood: np.ndarray
 
 
-def ood_parts(dataset: Dataset, seed: int, *, random: bool = False) -> Parts:
+def ood_parts(dataset: Dataset, seed: int, shift: str = "ood") -> Parts:
     """A tenth of the in-distribution rows is held out; the split is the same for every seed."""
-    if random:
+    if shift == "none":
         is_ood = np.random.default_rng(1).permutation(len(dataset.y)) % 10 == 0
     else:
-        is_ood = find_ood(dataset).is_ood
+        is_ood = find_ood(dataset, shift).is_ood
     inside = np.random.default_rng(0).permutation(np.flatnonzero(~is_ood))
     held_out, train = np.split(inside, [len(inside) // 10])
     return Parts(np.random.default_rng(seed).permutation(train), held_out, np.flatnonzero(is_ood))

@@ -4,6 +4,7 @@ from pyod.models.knn import KNN
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
+from tcad_tcl.detection.baselines import DIF
 from tcad_tcl.study import published_methods
 from tests.tables import cloud
 
@@ -29,3 +30,13 @@ def test_the_shared_preprocessing_leaves_a_pyod_baseline_as_it_is():
     expected = KNN().fit(scaler.transform(train)).decision_function(scaler.transform(test))
     ours = published_methods("main_results")["KNN"].fit(train).decision_function(test)
     np.testing.assert_allclose(ours, expected, rtol=1e-4)
+
+
+def test_dif_hands_its_input_to_the_networks_unscaled(monkeypatch):
+    seen, represent = [], DIF._deep_representation
+    monkeypatch.setattr(
+        DIF, "_deep_representation", lambda s, net, X: seen.append(X) or represent(s, net, X)
+    )
+    rows = 50 * cloud(40).to_numpy()
+    DIF(n_ensemble=1).fit(rows)
+    assert len(seen) == 2 and all(np.array_equal(X, rows) for X in seen)

@@ -30,6 +30,13 @@ def test_tcad_training_loss(x):
     plain.assert_same_loss_and_gradients(network, network.loss(x), plain.tcad_loss(network, x, 0.7))
 
 
+def test_the_score_of_both_tasks(x):
+    network = tcad_network()
+    main, auxiliary, _ = plain.tcad_terms(network, x)
+    expected = [m + min(1, 1 / m) * a for m, a in zip(main, auxiliary, strict=True)]
+    torch.testing.assert_close(network.both_tasks(x), torch.stack(expected))
+
+
 @pytest.mark.parametrize("push", ["negated", "log"])
 def test_update_loss(x, push):
     network, (normal, abnormal, pool) = tcad_network(), x.split([10, 4, 16])

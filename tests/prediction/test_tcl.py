@@ -35,6 +35,24 @@ def test_the_released_forms_by_hand():
     assert contrastive_loss(z1, z2, 0.5, "released_regression").item() == (4 + 36 + 16 + 144) / 4
 
 
+def test_the_released_losses_sum_over_columns_and_rebuild_the_view():
+    torch.manual_seed(0)
+    network = ContrastiveAutoencoder(
+        6, d_embedding=8, d_projection=8, dropout=0.0, as_released=True
+    )
+    rows, views = torch.rand(2, 20, 6)
+    embedded = network.encoder(views)
+    z = [row / row.norm() for row in network.projector(embedded)]
+    reconstruction, _, distance = network.terms(rows, views)
+    torch.testing.assert_close(
+        reconstruction, ((network.decoder(embedded) - views) ** 2).sum() / 20
+    )
+    torch.testing.assert_close(
+        distance, sum((z[i] - z[10 + i]).norm() ** 2 for i in range(10)) / 10
+    )
+    assert [layer.out_features for layer in network.projector[::2]] == [16, 16, 8]
+
+
 def test_noise_falls_on_the_stated_share_of_cells(monkeypatch):
     torch.manual_seed(0)
     network, seen = ContrastiveAutoencoder(50, d_embedding=4), []

@@ -49,3 +49,10 @@ def test_otdd_is_the_best_assignment_for_equal_sizes():
     a, b = np.random.default_rng(0).normal(size=(2, 30, 4))
     cost = cdist(a, b)
     assert otdd(a, b) == pytest.approx(cost[linear_sum_assignment(cost)].mean() / cost.max())
+
+
+def test_the_other_readings_of_the_distances_by_hand():
+    a, b = np.array([[0.0], [0.0]]), np.array([[3.0], [4.0]])
+    assert otdd(a, b, power=2) == pytest.approx(np.sqrt((9 + 16) / 2) / 4)
+    # The histograms are (1, 0) and (0, 1), and then (11, 1) / 12 and (1, 11) / 12.
+    assert jeffreys_divergence(a, b, 2, floor=0.1) == pytest.approx(2 * 10 / 12 * np.log(11))

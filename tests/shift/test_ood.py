@@ -1,12 +1,14 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import brentq
 from sklearn.datasets import load_diabetes, load_wine
 
 from tcad_tcl import ood_split
 from tcad_tcl.shift import openmax
+from tcad_tcl.shift.ood import normalised
 
 
 def test_unknown_probability_by_hand():
@@ -44,7 +46,7 @@ def test_temperature_by_hand():
     np.testing.assert_allclose(openmax.temperature_score(logits, labels, logits), -0.75, rtol=1e-3)
 
 
-@pytest.mark.parametrize("load, count", [(load_wine, 18), (load_diabetes, 44)])
+@pytest.mark.parametrize("load, count", [(load_wine, 5), (load_diabetes, 13)])
 @pytest.mark.parametrize("norm", ["l1", "l2"])
 def test_the_tail_share_and_its_threshold_mark_the_same_rows(load, count, norm):
     X, y = load(return_X_y=True, as_frame=True)
@@ -62,3 +64,15 @@ def test_the_union_marks_what_either_detector_marks():
     assert np.array_equal(both, first | second) and both.sum() > first.sum()
     with pytest.raises(ValueError, match="a value for each"):
         ood_split(X, y, detector="union", threshold=0.5)
+
+
+def test_the_paper_divides_the_raw_numbers_by_their_norm():
+    table = pd.DataFrame({"a": [3000.5, 6, np.nan, 6], "b": [4000, 8, 8, 0], "c": list("xyxy")})
+    expected = [[0.6, 0.8], [0.6, 0.8], [0.6, 0.8], [1, 0]]
+    np.testing.assert_allclose(normalised(table, "l2"), expected, atol=1e-3)
+    assert normalised(table, "l1")[1] == pytest.approx([6 / 14, 8 / 14])
+
+
+def test_a_table_with_one_number_is_split_on_all_its_columns():
+    table = pd.DataFrame({"a": np.arange(60) % 7 + 1.5, "c": list("xyz") * 20})
+    assert np.array_equal(normalised(table, "l2"), normalised(table, "l2", "standard"))

@@ -67,7 +67,10 @@ def test_an_old_row_names_the_classes_that_made_it_and_is_not_passed_off_as_curr
         if (r["dataset"], r["seed"]) == (old[0]["dataset"], 0)
     }
     for row in old:
-        assert classes(row) == classes(now[row["method"]]) and key_of(row) != key_of(
-            now[row["method"]]
-        )
+        current = now[row["method"]]
+        assert key_of(row) != key_of(current)
+        if row["method"] == "DIF":  # which was PyOD's own class then
+            assert classes(row)[-1] == "pyod.models.dif.DIF"
+        else:
+            assert classes(row) == classes(current)
         assert hasattr(estimator_of(row), "fit")

@@ -3,6 +3,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 from tcad_tcl.study import metrics
 from tcad_tcl.study.report import statistics, verdicts
@@ -21,6 +22,21 @@ def test_flagging_every_row_gives_the_papers_ocsvm_figures_on_wine():
     y = np.arange(129 - 47) < 10  # its test set
     found = metrics.label_metrics(y, np.ones(len(y)))
     assert found == pytest.approx({"auc_roc": 0.5, "auc_pr": 0.5610, "f1": 0.2174}, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_macro_f1_is_scikit_learns_over_the_classes_present(seed):
+    rng = np.random.default_rng(seed)
+    y, predicted = rng.choice([0, 2, 3], 30), rng.integers(6, size=30)
+    expected = f1_score(y, predicted, labels=np.unique(y), average="macro")
+    assert metrics.macro_f1(y, predicted) == pytest.approx(expected)
+
+
+def test_tuning_moves_a_threshold_only_where_that_helps():
+    y, chance = np.array([0, 0, 0, 1, 1]), np.array([0.05, 0.1, 0.15, 0.3, 0.4])
+    timid = np.column_stack([1 - chance, chance])
+    assert list((metrics.class_weights(y, timid) * timid).argmax(axis=1)) == list(y)
+    assert list(metrics.class_weights(y, np.eye(2)[y] + 0.1)) == [1, 1]
 
 
 def test_holm_by_hand():

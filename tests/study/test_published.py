@@ -1,5 +1,6 @@
 """The committed rows come from today's code, and the check on them can fail."""
 
+import inspect
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 from pyod.models.ecod import ECOD
 
+from tcad_tcl import ood_split
 from tcad_tcl.detection import tcad
 from tcad_tcl.detection.masked_autoencoder import DualTaskAutoencoder
 from tcad_tcl.study import checks, published, published_methods, store
@@ -135,6 +137,21 @@ def test_each_predictor_has_its_best_trial():
     for method, trial in ratios.idxmin().items():
         chosen = [setting(methods[method][0], name) for name in ("scaling", "learning_rate")]
         assert trial == ", ".join(map(str, filter(None, chosen)))
+
+
+def test_the_literal_tcad_is_the_best_reading_on_the_development_sets():
+    best = committed("reading_choice").groupby(["method", "variant"])["auc_roc"].mean().idxmax()
+    expected = tcad.TCAD.literal(calibration_share=0.0, random_state=0)
+    assert published_methods("reading_choice")[best].get_params() == expected.get_params()
+
+
+def test_the_default_tail_is_the_nearest_to_table_1():
+    figures, rows = ["linear_train", "linear_test"], committed("ood_split")
+    ours = rows.query("method == 'Raw numbers'").groupby(["tail", "dataset"])[figures].mean()
+    printed = reported("tcl_table_1", rows["dataset"]).set_index("dataset")[figures]
+    gaps = ours.sub(printed, level="dataset").abs().div(printed.abs().clip(1), level="dataset")
+    best = gaps.sum(axis=1).groupby("tail").sum().idxmin()
+    assert inspect.signature(ood_split).parameters["tail_share"].default == best
 
 
 @pytest.mark.parametrize("table", ["tcad_tables_8_to_10", "tcad_table_11"])

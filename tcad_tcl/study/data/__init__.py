@@ -91,6 +91,12 @@ _ANOSHIFT = (
 
 ANOMALY = _odds_folder("anomaly/")
 DEVELOPMENT = _odds_folder("development/")
+CORPUS = {
+    Path(source.path).stem: Entry("detection", readers.oddbench, (source,))
+    for source in _pinned("corpus/")
+}
+SET_ASIDE = sorted(CORPUS)[::3]  # no choice or training may use these
+DESIGN = sorted(CORPUS.keys() - SET_ASIDE)
 DRIFT = {
     "gas_drift": Entry("drift", readers.gas_drift, _pinned("drift/gas_drift/")),
     "nsl_kdd": Entry("drift", readers.nsl_kdd, _pinned("drift/nsl_kdd/")),
@@ -138,7 +144,7 @@ BUNDLED_PREDICTION = {
     "diabetes": Entry("regression", partial(bundled.table, "diabetes")),
 }
 BUNDLED = BUNDLED_ANOMALY | BUNDLED_DRIFT | BUNDLED_PREDICTION
-ENTRIES = ANOMALY | DEVELOPMENT | DRIFT | PREDICTION | NOT_RUN | BUNDLED
+ENTRIES = ANOMALY | DEVELOPMENT | DRIFT | PREDICTION | NOT_RUN | BUNDLED | CORPUS
 
 
 @dataclass(frozen=True)

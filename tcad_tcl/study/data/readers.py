@@ -21,6 +21,15 @@ def odds(path: Path) -> Loaded:
     return arrays["X"].astype(float), arrays["y"].ravel().astype(int)
 
 
+def oddbench(path: Path) -> Loaded:
+    """Its makers' two parts, stacked, since the experiments make their own splits."""
+    arrays = np.load(path)
+    X, y = (
+        np.concatenate([arrays[f"train{end}"], arrays[f"test{end}"]]) for end in ("", "_labels")
+    )
+    return X.astype(float), y.astype(int)
+
+
 def svmlight(*paths: Path) -> Loaded:
     parts = load_svmlight_files(paths, dtype=np.float32, zero_based=False)
     return np.vstack([X.toarray() for X in parts[::2]]), np.concatenate(parts[1::2])

@@ -1,14 +1,17 @@
 """What can be measured: functions from a dataset, a seed and an estimator to result rows."""
 
-from .detection import cost, detection, rounds, told_the_true_rate
+from .detection import best_round, cost, detection, rounds, told_the_true_rate
 from .prediction import inside_the_blend, prediction, under_drift
-from .shift import distances, ood_difficulty
+from .shift import distances, linear_check, one_distance, ood_difficulty
 
 __all__ = [
+    "best_round",
     "cost",
     "detection",
     "distances",
     "inside_the_blend",
+    "linear_check",
+    "one_distance",
     "ood_difficulty",
     "prediction",
     "rounds",

@@ -108,6 +108,18 @@ def rounds(dataset: Dataset, seed: int, tcad: Any) -> list[Row]:
     return rows
 
 
+@versioned(1)
+def best_round(dataset: Dataset, seed: int, tcad: Any) -> list[Row]:
+    """TCAD's result, with its AUC-ROC before adapting and in the round that test labels favour."""
+    parts = split(dataset, seed)
+    tcad = copy.deepcopy(fitted(tcad, parts.train)[0])
+    states = [detection_metrics(parts.y, tcad.decision_function(parts.test))]
+    for _ in tcad.adapt_rounds(parts.test):
+        states.append(detection_metrics(parts.y, tcad.decision_function(parts.test)))
+    aucs = [state["auc_roc"] for state in states]
+    return [states[-1] | {"unadapted_auc_roc": aucs[0], "best_round_auc_roc": max(aucs)}]
+
+
 def _timed(detector: Any, parts: Split, seed: int, timed_epochs: int | None) -> Row:
     network = detector[-1] if isinstance(detector, Pipeline) else detector
     epochs = network.epochs

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from ...core.table import Table
 from ..cells import Row, versioned
 from ..data import Dataset
-from ..metrics import classification_metrics, regression_metrics
+from ..metrics import class_weights, classification_metrics, macro_f1, regression_metrics
 from ..splits import ood_parts
 
 N_DOUBT_BANDS = 4
@@ -39,35 +39,49 @@ class Trial:
         cost = {"seconds": time.process_time() - start, "encoder_seconds": encoder_seconds}
         return cost | {"cut_short": getattr(last, "cut_short_", False)}
 
+    def chances(self, X: Table) -> np.ndarray:
+        """A column for each class of the dataset. A model with no probabilities is certain."""
+        chances = np.zeros((len(X), self.dataset.y.max() + 1))
+        if hasattr(self.model, "predict_proba"):
+            chances[:, self.classes] = self.model.predict_proba(X)
+        else:
+            chances[np.arange(len(X)), self.classes[self.model.predict(X)]] = 1
+        return chances
+
     def metrics(self, rows: np.ndarray, X: Table | None = None) -> Row:
         """On these rows, or on `X` in their place."""
         X, y = self.dataset.take(rows) if X is None else X, self.dataset.y[rows]
         if self.dataset.task == "regression":
             return dict(regression_metrics(y, self.model.predict(X)))
-        probabilities = np.zeros((len(y), self.dataset.y.max() + 1))
-        if hasattr(self.model, "predict_proba"):
-            probabilities[:, self.classes] = self.model.predict_proba(X)
-            return dict(classification_metrics(y, probabilities))
-        probabilities[np.arange(len(y)), self.classes[self.model.predict(X)]] = 1
-        return {"macro_f1": classification_metrics(y, probabilities)["macro_f1"]}
+        found = classification_metrics(y, self.chances(X))
+        return found if hasattr(self.model, "predict_proba") else {"macro_f1": found["macro_f1"]}
+
+    def tuned_f1(self, rows: np.ndarray, tuning_rows: np.ndarray) -> float:
+        """Macro F1 on `rows`, with the class thresholds that are best on the others."""
+        y, take = self.dataset.y, self.dataset.take
+        weights = class_weights(y[tuning_rows], self.chances(take(tuning_rows)))
+        return macro_f1(y[rows], (weights * self.chances(take(rows))).argmax(axis=1))
 
 
-@versioned(1)
+@versioned(2)
 def prediction(
     dataset: Dataset, seed: int, predictor: Any, *, shift: str, max_train: int | None = None
 ) -> list[Row]:
     """Fit on the rows in distribution; grade on the others, and on some that were held out."""
-    parts, trial = ood_parts(dataset, seed, random=shift == "none"), Trial(predictor, dataset)
-    train = parts.train[:max_train]
+    parts = ood_parts(dataset, seed, "ood" if shift == "validation" else shift)
+    train, trial = parts.train[:max_train], Trial(predictor, dataset)
     if shift == "validation":  # both sides are training rows of the main experiment
         train, validation = np.split(train, [2 * len(train) // 3])
         return [trial.fit(train) | trial.metrics(validation)]
     cost = trial.fit(train)
-    inside = {f"id_{name}": value for name, value in trial.metrics(parts.held_out).items()}
-    return [trial.metrics(parts.ood) | inside | cost]
+    row = trial.metrics(parts.ood)
+    row |= {f"id_{name}": value for name, value in trial.metrics(parts.held_out).items()}
+    if dataset.task == "classification":
+        row["tuned_macro_f1"] = trial.tuned_f1(parts.ood, parts.held_out)
+    return [row | cost]
 
 
-@versioned(1)
+@versioned(2)
 def under_drift(dataset: Dataset, seed: int, predictor: Any, sizes: Sequence[float]) -> list[Row]:
     """Held-out rows, with each numeric column offset by about these many standard deviations."""
     parts, trial = ood_parts(dataset, seed), Trial(predictor, dataset)
@@ -83,7 +97,7 @@ def under_drift(dataset: Dataset, seed: int, predictor: Any, sizes: Sequence[flo
     return rows
 
 
-@versioned(1)
+@versioned(2)
 def inside_the_blend(dataset: Dataset, seed: int, blend: Any) -> list[Row]:
     """Held-out rows: in bands of rising `ood_score`, and under each member alone."""
     parts, trial = ood_parts(dataset, seed), Trial(blend, dataset)

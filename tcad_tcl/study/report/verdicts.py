@@ -28,7 +28,7 @@ class Claim:
     text: str
     reported: str
     finding: Finding  # on the method as written
-    repaired: Finding | None = None
+    other: Finding | None = None  # on another form of it
 
 
 FAILED = Finding("a cell failed", NOT_RUN)
@@ -69,18 +69,22 @@ def _markup(finding: Finding) -> str:
     return f"{badge}<br>{html.escape(finding.measured)}"
 
 
-def show(claims: Sequence[Claim], chapter: str, run: Run, rows: pd.DataFrame) -> None:
+def show(
+    claims: Sequence[Claim],
+    chapter: str,
+    run: Run,
+    rows: pd.DataFrame,
+    other: str = "Our repaired form",
+) -> None:
     """The table of verdicts that rest on `rows`, which the verdict page repeats."""
     titles = ["Claim", "Reported", "Measured, as written"]
-    if any(claim.repaired for claim in claims):
-        titles.append("Our repaired form")
+    if any(claim.other for claim in claims):
+        titles.append(html.escape(other))
     body = ""
     for claim in claims:
         link = f'<a href="../notebooks/{chapter}.html#verdicts">{claim.where}</a>'
         cells = [f"{link}: {html.escape(claim.text)}", html.escape(claim.reported)]
-        cells += [
-            _markup(_judged(f, run, rows)) if f else "" for f in (claim.finding, claim.repaired)
-        ]
+        cells += [_markup(_judged(f, run, rows)) if f else "" for f in (claim.finding, claim.other)]
         body += "<tr>" + "".join(f"<td>{text}</td>" for text in cells[: len(titles)]) + "</tr>"
     head = "".join(f"<th>{title}</th>" for title in titles)
     table = f'<table class="claims"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
