@@ -38,5 +38,5 @@ def test_dif_hands_its_input_to_the_networks_unscaled(monkeypatch):
         DIF, "_deep_representation", lambda s, net, X: seen.append(X) or represent(s, net, X)
     )
     rows = 50 * cloud(40).to_numpy()
-    DIF(n_ensemble=1).fit(rows)
+    DIF(n_ensemble=1, max_samples=40).fit(rows)
     assert len(seen) == 2 and all(np.array_equal(X, rows) for X in seen)

@@ -122,7 +122,7 @@ def test_a_regressor_is_graded_on_the_ood_rows():
             return np.zeros(len(X))
 
     X, y = load_diabetes(return_X_y=True)
-    expected = root_mean_squared_error(y[ood_split(X, y).is_ood], np.zeros(44))
+    expected = root_mean_squared_error(y[ood_split(X, y).is_ood], np.zeros(13))
     assert evaluate_predictors({"0": Zero()}, {"d": (X, y)}, [0])["rmse"].item() == expected
 
 

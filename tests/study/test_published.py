@@ -170,12 +170,15 @@ def test_the_readmes_figures_are_those_of_the_rows():
     printed = by_dataset(reported("tcad_tables_8_to_10"), "auc_roc").loc["printed mean", "TCAD"]
     rows, ours = committed("prediction_results"), "TCLClassifier/Regressor"
     merits, seconds = by_dataset(rows.assign(merit=merit(rows)), "merit"), means(rows, "seconds")
-    places, peers = ranks(merits.drop(columns=ours)), ["AdaptiveDetector", "Pooled forest", "KNN"]
+    forms, peers = ["TCL", "TCL (authors' code)"], ["AdaptiveDetector", "Pooled forest", "KNN"]
+    rivals = merits.columns.difference([ours, *forms, "XGBoost (authors' settings)"])
+    readings = committed("readings").groupby(["method", "variant"])["auc_roc"].mean()
+    span = readings.min(), readings.max(), len(readings)
     expected = [
-        [len(ANOMALY), printed, auc["TCAD (literal)"], auc["TCAD"], unadapted],
+        [len(ANOMALY), printed, auc["TCAD (literal)"], *span, unadapted, auc["TCAD"]],
         [
-            places.shape[1],
-            places["TCL"].mean(),
+            len(rivals) + 1,
+            *(ranks(merits[[*rivals, form]])[form].mean() for form in forms),
             (merits["TCL"] < merits["XGBoost"]).sum(),
             len(merits),
         ],

@@ -64,6 +64,7 @@ def test_variants_that_differ_only_after_fitting_share_a_fit(jobs):
     changes = {"n_neighbors": 1, "selection_rate": 0.3, "adaptation_weight": 0.0, "push": "negated"}
     changes |= {"contrastive_weight": 0.0, "push_weight": 1.0, "unlabelled_share": 0.5}
     changes |= {"forget_rate": 0.4, "steps_per_round": 1, "adaptation_rate": 0.01}
+    changes |= {"replay": False, "averaging": "all", "score_both_tasks": True}
     assert set(changes) == set(TCAD.used_after_fit)
     methods = {"a": TCAD(epochs=3, steps_per_round=2), "b": TCAD(epochs=3, **changes)}
     together = evaluate_detectors(methods | {"c": TCAD(epochs=2, **changes)}, WINE, [0])

@@ -39,10 +39,10 @@ def gain(gains: pd.Series, reported: float = 0.0) -> Finding:
     """For "A beats B": from A's gain on each dataset."""
     if gains.isna().any():
         return FAILED
-    mean, (low, high) = gains.mean(), interval(gains)
+    mean, low, high = np.round([gains.mean(), *interval(gains)], 3)  # judged as they are shown
     clear = low > 0 and mean >= reported / 2
     verdict = REPRODUCED if clear else PARTLY if mean > 0 else NOT_REPRODUCED
-    return Finding(f"{mean:+.3f} [{low:+.3f}, {high:+.3f}]", verdict)
+    return Finding(f"{mean:+z.3f} [{low:+z.3f}, {high:+z.3f}]", verdict)
 
 
 def count(holds: pd.Series | pd.DataFrame, cases: str) -> Finding:
