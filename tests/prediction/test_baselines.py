@@ -14,8 +14,10 @@ PREDICTORS = published_methods("prediction_results", "quick")
 
 
 def brief(model, steps):
-    if "steps" in model.get_params():
+    if "build" in model.get_params():
         return model.set_params(steps=steps, learning_rate=0.01, batch_size=128)
+    if isinstance(model, Pipeline) and model[-1].get_params().get("learning_rate") == 0.015:
+        model[-1].set_params(learning_rate=0.3)  # the authors' rate needs all their trees
     return model.set_params(epochs=2) if "members" in model.get_params() else model
 
 
