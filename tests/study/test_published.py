@@ -1,6 +1,7 @@
 """The committed rows come from today's code, and the check on them can fail."""
 
 import inspect
+import json
 import re
 
 import numpy as np
@@ -81,7 +82,8 @@ def test_a_planted_fault_fails_the_check(experiment, method, plant, noticed, mon
 def test_no_measured_column_escapes_the_check(name):
     rows, table = published.committed(name, "quick"), committed(name, "quick")
     assert not checks.problems(name, table, rows)
-    for column in table.columns.difference([*store.FIRST[:4], *store.LAST]):
+    settings = {key for row in rows for key in json.loads(row["protocol"])}  # given, not measured
+    for column in table.columns.difference([*store.FIRST[:4], *store.LAST, *settings]):
         zeroed = table[column].map(
             lambda v: re.sub(r"\d", "0", v) + " " * v[0].isalpha() if isinstance(v, str) else 0 * v
         )
@@ -99,7 +101,7 @@ def test_no_measured_column_escapes_the_check(name):
     ],
 )
 def test_only_another_machine_excuses_a_small_jump_in_one_cell(hardware, n_cells, change, passes):
-    rows = [row for row in published.committed("main_results", "quick") if row["method"] == "TCAD"]
+    rows = [row for row in published.committed("main_results", "quick") if row["method"] == "KNN"]
     fresh = store.tidy(rows).assign(hardware=hardware or rows[0]["hardware"])
     fresh.loc[: n_cells - 1, "auc_roc"] -= change
     assert (not checks.problems("main_results", fresh, rows)) == passes
