@@ -1,9 +1,9 @@
 """The committed experiments: rebuilt from their own rows, and renewed from the notebooks."""
 
+import gzip
 import json
 import os
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,17 +15,18 @@ from .cells import Cell, Label, Row
 from .identity import prepared, rebuild
 
 PROFILES = ("paper", "quick")
+MAX_PLAIN_BYTES = 750_000  # a larger file is compressed, to keep `results/` under 10 MB
 SOURCES = ("main_results", "prediction_results")  # other notebooks borrow their estimators
 
 
 def experiments(profile: str) -> list[str]:
     check_option("profile", profile, PROFILES)
-    return sorted(path.stem for path in (store.RESULTS / profile).glob("*.csv"))
+    return sorted(store.files_in(store.RESULTS / profile))
 
 
 def committed(experiment: str, profile: str) -> list[Row]:
     check_option("The experiment", experiment, experiments(profile))
-    return store.read(store.RESULTS / profile / f"{experiment}.csv")
+    return store.read(store.files_in(store.RESULTS / profile)[experiment])
 
 
 def estimator_of(row: Row) -> Any:
@@ -69,6 +70,16 @@ def replayed(rows: list[Row], datasets: Sequence[str], seeds: Sequence[int]) -> 
     return cells
 
 
+def _commit(path: Path, folder: Path) -> None:
+    if earlier := store.files_in(folder).get(path.stem):
+        earlier.unlink()
+    content = path.read_bytes()
+    if len(content) > MAX_PLAIN_BYTES:
+        (folder / f"{path.name}.gz").write_bytes(gzip.compress(content, mtime=0))
+    else:
+        (folder / path.name).write_bytes(content)
+
+
 def publish(profile: str, names: Sequence[str]) -> None:
     """Run the notebooks of these experiments, or all, and commit the rows that they ask for."""
     import papermill  # of the `book` extra
@@ -85,4 +96,4 @@ def publish(profile: str, names: Sequence[str]) -> None:
             for path in Path(folder).glob("*.csv"):
                 if failures := store.failures(store.tidy(store.read(path))):
                     raise ValueError(f"{path.stem} is not published, since {failures[0]}")
-                shutil.copy(path, store.RESULTS / profile)
+                _commit(path, store.RESULTS / profile)

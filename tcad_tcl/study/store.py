@@ -77,9 +77,15 @@ def _finished(path: Path, stamp: tuple[int, int]) -> list[list[Row]]:
     return [[{k: row[k] for k in row if k not in LABELS} for row in rows] for rows in cells]
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    """Each experiment's file. A large published one is compressed."""
+    paths = [*folder.glob("[!.]*.csv"), *folder.glob("[!.]*.csv.gz")]
+    return {Path(path.name.removesuffix(".gz")).stem: path for path in sorted(paths)}
+
+
 def finished_cells(folder: Path) -> Cells:
     """Every cell in a folder that did not fail, whichever experiment asked for it."""
-    stamps = {path: path.stat() for path in sorted(folder.glob("[!.]*.csv"))}
+    stamps = {path: path.stat() for path in files_in(folder).values()}
     cells = [
         rows
         for path, stamp in stamps.items()

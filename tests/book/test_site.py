@@ -77,7 +77,8 @@ def test_search_works(tab):
 def test_the_notebooks_ask_for_the_committed_cells_and_no_others():
     shown = {path.name: store.read(path) for path in (SITE / "files").glob("*.csv")}
     profile = "quick" if shown["shift.csv"][0]["dataset"] in data.BUNDLED else "paper"
-    committed = {path.name: store.read(path) for path in (store.RESULTS / profile).glob("*.csv")}
+    files = store.files_in(store.RESULTS / profile)
+    committed = {f"{name}.csv": store.read(path) for name, path in files.items()}
     assert shown.keys() == committed.keys()
     for name, rows in shown.items():
         assert store.by_place(rows).keys() == store.by_place(committed[name]).keys(), name

@@ -8,6 +8,7 @@ from .icl import ICL, DeepODICL
 from .neural import NeuralDetector
 from .neutral import NeuTraL
 from .pooled_forest import PooledForest
+from .pooled_neighbours import PooledNeighbours
 from .slad import SLAD
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "NeuTraL",
     "NeuralDetector",
     "PooledForest",
+    "PooledNeighbours",
 ]

@@ -101,6 +101,10 @@ DRIFT = {
     "gas_drift": Entry("drift", readers.gas_drift, _pinned("drift/gas_drift/")),
     "nsl_kdd": Entry("drift", readers.nsl_kdd, _pinned("drift/nsl_kdd/")),
 }
+NATURAL_DRIFT = DRIFT | {
+    read.__name__: Entry("drift", read, _pinned(f"natural/{read.__name__}/"))
+    for read in (readers.water, readers.creditcard, readers.ozone)
+}
 PREDICTION = {
     **_table("adult", "classification", partial(readers.parquet, target="income")),
     **_table("jannis_sample", "classification", readers.stacked_arrays),
@@ -144,7 +148,7 @@ BUNDLED_PREDICTION = {
     "diabetes": Entry("regression", partial(bundled.table, "diabetes")),
 }
 BUNDLED = BUNDLED_ANOMALY | BUNDLED_DRIFT | BUNDLED_PREDICTION
-ENTRIES = ANOMALY | DEVELOPMENT | DRIFT | PREDICTION | NOT_RUN | BUNDLED | CORPUS
+ENTRIES = ANOMALY | DEVELOPMENT | NATURAL_DRIFT | PREDICTION | NOT_RUN | BUNDLED | CORPUS
 
 
 @dataclass(frozen=True)

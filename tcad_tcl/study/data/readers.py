@@ -1,6 +1,7 @@
 """One reader for each file layout. Each returns the columns and the target; none unpickles."""
 
 import tarfile
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,29 @@ def nsl_kdd(test: Path, train: Path) -> Loaded:
     parts = [pd.read_csv(p, header=None).assign(**{PERIOD: n}) for n, p in enumerate([train, test])]
     table = pd.concat(parts, ignore_index=True)
     return table.drop(columns=[41, 42]), table[41].to_numpy(dtype=str)
+
+
+def water(path: Path) -> Loaded:
+    """A reading a minute; a period is a month."""
+    import rdata
+
+    with warnings.catch_warnings(action="ignore"):  # that R's times are left as seconds
+        table = rdata.read_rds(path).reset_index(drop=True).rename(columns=str)
+    months = pd.to_datetime(table.pop("Time"), unit="s").dt.month
+    events = table.pop("EVENT").to_numpy(dtype=int)
+    return table.astype(float).assign(**{PERIOD: months}), events
+
+
+def creditcard(path: Path) -> Loaded:
+    table = pd.read_csv(path)
+    days = pd.to_timedelta(table.pop("Time"), unit="s").dt.days + 1
+    return table.drop(columns="Class").assign(**{PERIOD: days}), table["Class"].to_numpy(dtype=int)
+
+
+def ozone(path: Path) -> Loaded:
+    table = pd.read_csv(path, header=None, na_values="?")
+    years = pd.to_datetime(table.pop(0), format="%m/%d/%Y").dt.year
+    return table.iloc[:, :-1].assign(**{PERIOD: years}), table.iloc[:, -1].to_numpy(dtype=int)
 
 
 def anoshift(path: Path) -> Loaded:
