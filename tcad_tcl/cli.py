@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,6 +41,10 @@ def _parser() -> argparse.ArgumentParser:
     }.items():
         told = f"{meaning} a new group from the summary, or 'all'; may be repeated"
         add(option, action="append", default=[], metavar="GROUP", help=told)
+    asked = "write the N rows most worth an answer to FILE, with an empty 'anomaly' column"
+    add("--ask", nargs=2, metavar=("N", "FILE"), help=asked)
+    told = "rows with 1 (anomaly) or 0 (normal) in an 'anomaly' column; may be repeated"
+    add("--labels", action="append", default=[], type=Path, metavar="FILE", help=told)
 
     predict = commands.add_parser("predict", help="predict a column and mark the doubtful rows")
     predict.add_argument("known", metavar="train", type=Path, help="rows with the target")
@@ -80,42 +84,67 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(args: argparse.Namespace) -> str:
-    from . import workflows
-    from .core.progress import showing_progress
+def _read(args: argparse.Namespace, target: str | None = None) -> tuple[Any, Any]:
     from .core.table import find_column
+    from .workflows import read_pair
+
+    known, new = read_pair(
+        args.known,
+        args.new,
+        categories=args.category,
+        text=[args.id, target, *args.ignore],
+        decimal=args.decimal,
+        date_order=args.date_order,
+        sheet=args.sheet,
+    )
+    if args.id:
+        find_column(new.columns, args.id)  # now, and not after the work
+    return known, new
+
+
+def _predict(args: argparse.Namespace) -> str:
+    from . import workflows
     from .files.writing import check_output, write_table
 
     check_output(args.output, [args.known, args.new])
-    target, settings = (
-        getattr(args, "target", None),
-        {"use_columns": args.use, "random_state": args.seed},
-    )
-    with showing_progress():
-        known, new = workflows.read_pair(
-            args.known,
-            args.new,
-            categories=args.category,
-            text=[args.id, target, *args.ignore],
-            decimal=args.decimal,
-            date_order=args.date_order,
-            sheet=args.sheet,
-        )
-        if args.id:
-            find_column(new.columns, args.id)  # now, and not after the work
-        if args.command == "predict":
-            columns = {"categories": args.category, "ignore": args.ignore, "id_column": args.id}
-            outcome = workflows.predict(
-                known, new, args.target, task=args.task, **columns, **settings
-            )
-        else:
-            rates = {"false_alarm_rate": args.false_alarm_rate, "contamination": args.contamination}
-            detector = workflows.detector_for(args.method)(**rates, **settings)
-            detector.fit(workflows.without(known, args.ignore, args.id)).adapt(new)
-            workflows.decide(detector, args.accept, args.reject)
-            outcome = workflows.describe_batch(detector, known, new, args.id)
+    columns = {"categories": args.category, "ignore": args.ignore, "id_column": args.id}
+    settings = {"task": args.task, "use_columns": args.use, "random_state": args.seed}
+    known, new = _read(args, args.target)
+    outcome = workflows.predict(known, new, args.target, **columns, **settings)
     write_table(outcome.table, args.output)
-    return f"{outcome.summary}\nWrote {args.output}."
+    return outcome.summary
+
+
+def _detect(args: argparse.Namespace) -> str:
+    from . import workflows
+    from .files import questions
+    from .files.writing import check_output, write_table
+
+    inputs = [args.known, args.new, *args.labels]
+    check_output(args.output, inputs)
+    if args.ask:
+        count, name = args.ask
+        n_questions, asked_file = questions.check_request(count, name, [*inputs, args.output])
+    known, new = _read(args)
+    rates = {"false_alarm_rate": args.false_alarm_rate, "contamination": args.contamination}
+    settings = {"use_columns": args.use, "random_state": args.seed}
+    detector = workflows.detector_for(args.method)(**rates, **settings)
+    detector.fit(workflows.without(known, args.ignore, args.id)).adapt(new)
+    lines = workflows.tell_files(detector, args.labels, known)
+    workflows.decide(detector, args.accept, args.reject)
+    outcome = workflows.describe_batch(detector, known, new, args.id)
+    if args.ask:
+        lines.append(workflows.ask_into(detector, new, n_questions, asked_file, known))
+    write_table(outcome.table, args.output)
+    return "\n".join([outcome.summary, *lines])
+
+
+def _run(args: argparse.Namespace) -> str:
+    from .core.progress import showing_progress
+
+    with showing_progress():
+        summary = _predict(args) if args.command == "predict" else _detect(args)
+    return f"{summary}\nWrote {args.output}."
 
 
 def _printable(text: str) -> str:

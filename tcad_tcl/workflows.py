@@ -16,6 +16,7 @@ from .core.parsing.text import as_text, as_values
 from .core.table import find_column
 from .core.targets import looks_continuous
 from .detection.adaptive import AdaptiveDetector
+from .files import questions
 from .files.reading import read_table
 
 N_TOP_COLUMNS = 3
@@ -92,6 +93,31 @@ def decide(detector: Any, accept: Sequence[str], reject: Sequence[str]) -> None:
     words = [(group, detector.accept) for group in accept] + [(g, detector.reject) for g in reject]
     for group, give_word in sorted(words, key=lambda pair: pair[0] == "all"):
         give_word(int(group) if group.isdecimal() else group)
+
+
+def tell_files(detector: Any, paths: Sequence[Path], normal: pd.DataFrame) -> list[str]:
+    """Give the detector the answers in these files, and say what each held."""
+    tables, labels, lines = [], [], []
+    for path in paths:
+        rows, answers, n_blank = questions.read_answers(path, normal, detector.encoder_)
+        blank = f"; {n_blank:,} left blank" if n_blank else ""
+        counts = f"{answers.sum():,} anomalous, {(answers == 0).sum():,} normal{blank}"
+        lines.append(f"Answers in {path}: {counts}.")
+        if len(rows):
+            tables.append(rows)
+            labels.append(answers)
+    if tables:
+        detector.tell(pd.concat(tables), np.concatenate(labels))
+    return lines
+
+
+def ask_into(detector: Any, batch: pd.DataFrame, n: int, path: Path, normal: pd.DataFrame) -> str:
+    asked = batch.iloc[detector.ask(batch, n)]
+    questions.write_questions(asked, path, normal, detector.encoder_)
+    return (
+        f"Wrote {len(asked):,} questions to {path}. Fill in its {questions.COLUMN!r} column with 1 "
+        f"or 0, and run again with --labels {path}."
+    )
 
 
 def describe_batch(

@@ -93,7 +93,8 @@ class Category:
 
     def codes(self, column: pd.Series) -> np.ndarray:
         """Each row's level, commonest first; -1 for a level that training lacked."""
-        return self.levels.get_indexer(self._labels(column))
+        cells, spellings = pd.factorize(column.astype("string"), use_na_sentinel=False)
+        return self.levels.get_indexer(self._labels(pd.Series(spellings)))[cells]
 
     def encode(self, column: pd.Series, far: float) -> np.ndarray:
         codes = self.codes(column)

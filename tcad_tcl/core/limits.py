@@ -8,6 +8,7 @@ MAX_COLUMNS = 10_000
 MAX_CELLS = 1_000_000_000
 MAX_CATEGORIES = 200_000
 MAX_CLASSES = 1_000
+MAX_QUESTIONS = 1_000  # at a time
 MAX_MASKED_COLUMNS = 2_500  # mask networks grow with the square of the width
 MAX_FILE_BYTES = 8 * 2**30
 MAX_LISTED = 60  # options in one message

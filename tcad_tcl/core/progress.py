@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
+import numpy as np
 from tqdm import tqdm
 
 T = TypeVar("T")
+CHUNK_CELLS = 2**20  # bounds the working memory, whatever the number of rows
 _SHOWN = ContextVar("progress", default=False)
 
 
@@ -22,3 +24,9 @@ def showing_progress() -> Iterator[None]:
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     return tqdm(items, label, total, leave=False, delay=1.5) if _SHOWN.get() else items
+
+
+def chunks(matrix: np.ndarray, label: str, min_width: int = 1) -> Iterable[slice]:
+    """`min_width` is for work that makes this many values of a row, however narrow it is."""
+    size = max(256, CHUNK_CELLS // max(matrix.shape[1], min_width))
+    return track([slice(start, start + size) for start in range(0, len(matrix), size)], label)

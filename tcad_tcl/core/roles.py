@@ -37,7 +37,7 @@ def is_counter(values: np.ndarray) -> bool:
     if len(values) < MIN_ROWS or np.isnan(values).any() or not _is_unique(values[:1000]):
         return False
     steps = np.diff(np.unique(values))
-    return _is_unique(values) and np.allclose(steps, steps[0], rtol=1e-6, atol=0)
+    return np.allclose(steps, steps[0], rtol=1e-6, atol=0) and _is_unique(values)
 
 
 def is_running(values: np.ndarray) -> bool:

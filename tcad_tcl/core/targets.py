@@ -10,6 +10,7 @@ from sklearn.utils.validation import column_or_1d
 from .limits import MAX_CLASSES, check_limit
 from .parsing.numbers import as_numbers
 from .parsing.text import as_text
+from .table import Table, as_frame
 
 
 def _filled(y: Any, n_rows: int) -> np.ndarray:
@@ -37,6 +38,31 @@ def anomaly_target(y: Any, n_rows: int) -> np.ndarray:
         found = ", ".join(map(str, pd.unique(values)[:5]))
         raise ValueError(f"The labels need 1 for anomalies and 0 for normal rows; got {found}.")
     return values.astype(int)
+
+
+def answer_labels(y: Any, n_rows: int) -> np.ndarray:
+    """Unlike a whole table's labels, a few answers may be all of one kind."""
+    values = _filled(y, n_rows)
+    if wrong := [value for value in pd.unique(values) if value not in (0, 1)]:
+        raise ValueError(f"An answer is 1 for an anomaly or 0 for a normal row; got '{wrong[0]}'.")
+    return values.astype(int)
+
+
+def marked_anomalies(X: Table, y: Any) -> tuple[Table, Table | None]:
+    """The normal training rows, and the anomalies if `y` marks some: 1 among 0, or -1 among 1.
+
+    Other numbers are some other target, which a pipeline hands to each of its steps.
+    """
+    if y is None:
+        return X, None
+    frame = as_frame(X)
+    values = _filled(y, len(frame))
+    if any(isinstance(value, str) for value in pd.unique(values)):
+        raise ValueError(f"y needs 1 for anomalies and 0 for normal rows; got '{values[0]}'.")
+    if set(values) not in ({0, 1}, {-1, 1}):
+        return X, None
+    is_anomaly = values == (1 if 0 in values else -1)
+    return frame[~is_anomaly], frame[is_anomaly]
 
 
 def class_target(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:

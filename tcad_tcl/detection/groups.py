@@ -1,6 +1,5 @@
 """Finds the large groups of novel rows in a batch, which may be new kinds of normal."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,6 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics.pairwise import euclidean_distances
 
 from ..core.sampling import at_most
-
-RULES = ("common", "distinct", "fringe", "drift")
 
 # The values were chosen on the development sets; the comments say what each one guards.
 MIN_CORE_ROWS = 8  # more than a row's five neighbours, so that a core can stand by itself
@@ -51,7 +48,7 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Core:
-    """Rows that stand for a group. Only `dense` ones become known rows and so change scores."""
+    """Rows that stand for a group. Only `dense` ones become known rows, once accepted."""
 
     rows: np.ndarray
     dense: bool
@@ -88,7 +85,6 @@ def find_cores(
     batch: np.ndarray,
     novelty: np.ndarray,
     rng: np.random.Generator,
-    rules: Collection[str],
 ) -> list[Core]:
     """The positions of each new group's most typical rows, largest group first.
 
@@ -116,7 +112,7 @@ def find_cores(
     if distinct.any():
         distinct &= radius <= np.quantile(radius[distinct], CORE_SHARE)
 
-    core = np.flatnonzero((common & ("common" in rules)) | (distinct & ("distinct" in rules)))
+    core = np.flatnonzero(common | distinct)
     # Categories break a cloud into pieces. Far from the known rows, a usual step joins them.
     step = np.minimum(gap[core] / MIN_SEPARATION, np.median(among_known))
     reach = np.maximum(np.maximum(radius[core], usual_radius), step)
@@ -131,4 +127,4 @@ def find_cores(
     fringe = novel & (novelty < FRINGE_MAX_NOVELTY)
     fringe &= _radius(across, FRINGE_REACH) > FRINGE_SEPARATION * _radius(within, FRINGE_REACH, 1)
     is_large = fringe.sum() >= max(2 * MIN_CORE_ROWS, MIN_FRINGE_SHARE * len(batch))
-    return [Core(np.flatnonzero(fringe), dense=False)] if is_large and "fringe" in rules else []
+    return [Core(np.flatnonzero(fringe), dense=False)] if is_large else []

@@ -1,16 +1,16 @@
 """TCAD as the command runs it: it may rank a new group low, but only a person can unflag it."""
 
 import copy
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from ..core.reference import USUAL_SHARE
 from ..core.table import Table
-from .adaptive import AdaptiveDetector, Members, report_of
+from .adaptive import AdaptiveDetector
 from .groups import Group
-from .memory import NO_GROUP
+from .report import report_of
 from .tcad import TCAD
 
 
@@ -18,14 +18,23 @@ class GuardedTCAD(TCAD):
     """An `AdaptiveDetector` finds the groups. Adapting moves the scores, but excuses no row."""
 
     def fit(self, X: Table, y: object = None) -> Self:
-        super().fit(X)
+        super().fit(X, y)
         self._unadapted = copy.copy(self)  # adapting replaces the network, and never changes it
-        self._guard = AdaptiveDetector(use_columns=self.use_columns, random_state=self._seed).fit(X)
+        self._guard = AdaptiveDetector(use_columns=self.use_columns, random_state=self._seed)
+        self._guard.fit(X, y)
         return self
 
     def adapt(self, X: Table) -> Self:
         self._guard.adapt(X)
         return super().adapt(X)
+
+    def ask(self, X: Table, n: int = 10) -> np.ndarray:
+        return self._guard.ask(X, n)
+
+    def tell(self, X: Table, y: Any) -> Self:
+        """Answers decide flags and groups. They leave TCAD's scores alone."""
+        self._guard.tell(X, y)
+        return self
 
     @property
     def groups_(self) -> list[Group]:
@@ -44,18 +53,7 @@ class GuardedTCAD(TCAD):
 
     def report(self, X: Table) -> pd.DataFrame:
         scores, before = self.decision_function(X), self._unadapted.decision_function(X)
-        guard = self._guard.set_params(false_alarm_rate=self.false_alarm_rate).report(X)
-        groups = guard["group"].to_numpy(int, na_value=NO_GROUP)
-        is_pattern, is_flagged = (
-            guard["status"].eq("new pattern").to_numpy(),
-            guard["flag"].eq(1).to_numpy(),
-        )
-        members = Members(
-            groups,
-            is_held=is_pattern & is_flagged,
-            is_accepted=is_pattern & ~is_flagged,
-            is_rejected=~is_pattern & (groups != NO_GROUP),
-        )
+        members = self._guard._members(self._guard._rows(X))
         if self.contamination is None:
             is_high = (before > self._unadapted.threshold_) & ~members.is_accepted
         else:

@@ -12,6 +12,7 @@ from ..core.runtime import seeded
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.strays import bulk_ranges
 from ..core.table import Scaling, Table, TableEncoder, distinct_rows
+from ..core.targets import marked_anomalies
 from ..core.training import Network, apply, steps_per_epoch, train
 from .base import Detector
 from .masked_autoencoder import MaskedAutoencoder
@@ -86,10 +87,10 @@ class MCM(Detector):
         self.random_state = random_state
 
     def fit(self, X: Table, y: object = None) -> Self:
-        """Learn from normal rows. `y` is ignored."""
+        """Learn from normal rows. Those that `y` marks with 1 are anomalies, and are left out."""
         self._check_settings()
         encoder = TableEncoder(self.scaling, for_detection=True, use_columns=self.use_columns)
-        matrix = self._fit_table(X, encoder)
+        matrix = self._fit_table(marked_anomalies(X, y)[0], encoder)
         check_limit(matrix.shape[1], MAX_MASKED_COLUMNS, "encoded columns")
         self._seed = draw_seed(self.random_state)
         rows = self._hold_out(matrix, np.random.default_rng(self._seed))

@@ -156,8 +156,8 @@ class TCAD(MCM):
         return cls(**LITERAL | settings)
 
     def fit(self, X: Table, y: object = None) -> Self:
-        """Learn from normal rows. `y` is ignored."""
-        self._trained = super().fit(X).network_
+        """Learn from normal rows. Those that `y` marks with 1 are anomalies, and are left out."""
+        self._trained = super().fit(X, y).network_
         return self
 
     def adapt(self, X: Table) -> Self:

@@ -56,11 +56,11 @@ def worksheet_cells(
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if name is not None:
             check_option("The sheet", name, book.sheet_names)
-            return _table(book.get_sheet_by_name(name)), []
+            return _table(book.get_sheet_by_name(name, load_merged_cells=True)), []
         tables = {}
         for name in names:
             with suppress(ValueError):  # a cover need not be a table at all
-                table = tables[name] = _table(book.get_sheet_by_name(name))
+                table = tables[name] = _table(book.get_sheet_by_name(name, load_merged_cells=True))
                 n_found = table.columns.str.lower().isin(wanted).sum()
                 if (n_found > len(wanted) / 2 and len(table)) if wanted else not _is_cover(table):
                     break

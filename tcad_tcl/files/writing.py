@@ -16,7 +16,9 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
     if not path.parent.is_dir() or path.is_dir():
         raise ValueError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
     for source in inputs:
-        if path.exists() and path.samefile(source):
+        if path.resolve() == source.resolve() or (
+            path.exists() and source.exists() and path.samefile(source)
+        ):
             raise ValueError(f"The output {path} would overwrite the input {source}.")
 
 
@@ -34,11 +36,16 @@ def escaped(table: pd.DataFrame) -> pd.DataFrame:
     return cells.set_axis(_escaped(pd.Series(table.columns, dtype=object)), axis=1)
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def unescaped(text: pd.Series) -> pd.Series:
+    return text.str.replace(r"^'(\s*[=+\-@]|[\t\r])", r"\1", regex=True)
+
+
+def write_table(table: pd.DataFrame, path: Path, decimal: str = ".") -> None:
     with replacing(path) as draft:
         if path.suffix.lower() == ".parquet":
             table.to_parquet(draft, index=False)
         else:
             separator = "\t" if path.suffix.lower() == ".tsv" else ","
             # With CRLF as the line end, a lone carriage return inside a cell is quoted too.
-            escaped(table).to_csv(draft, sep=separator, index=False, lineterminator="\r\n")
+            layout = {"sep": separator, "decimal": decimal, "lineterminator": "\r\n"}
+            escaped(table).to_csv(draft, index=False, **layout)

@@ -63,9 +63,7 @@ def _detector(name: str, given: Row, seed: int, version: int) -> Row:
     seeded: Row = given | {"random_state": seed}
     rates = {"false_alarm_rate": 0.05, "contamination": None}
     if name == "AdaptiveDetector":
-        parts = {"new_groups": "accept", "knees": [1.0, 4.0], "shrinkage": 0.1}
-        rules = {"rules": ["common", "distinct", "fringe", "drift"]}
-        return _built(f"{home}.adaptive.{name}", seeded | rates | parts | rules, version)
+        return _built(f"{home}.adaptive.{name}", seeded | rates | {"new_groups": "accept"}, version)
     if name.startswith(("MCM", "TCAD", "w/o aux")):
         path = f"{home}.mcm.MCM" if name.startswith("MCM") else f"{home}.tcad.TCAD"
         unsaid = {} if name.startswith("MCM") else {"replay": False, "averaging": "none"}

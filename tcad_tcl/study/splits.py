@@ -24,7 +24,7 @@ OOD_SHIFTS: dict[str, dict[str, Any]] = {
 _OOD_SPLITS: dict[tuple[str, str], OODSplit] = {}
 
 
-def _take(X: Table, positions: np.ndarray) -> Table:
+def take(X: Table, positions: np.ndarray) -> Table:
     return X.iloc[positions] if isinstance(X, pd.DataFrame) else X[positions]
 
 
@@ -44,16 +44,16 @@ class Split:
         odds = share / (1 - share)
         anomalies = anomalies[: max(2, round(odds * len(normal)))]
         kept = np.union1d(normal[: round(len(anomalies) / odds)], anomalies)
-        return type(self)(self.train, _take(self.test, kept), self.y[kept])
+        return type(self)(self.train, take(self.test, kept), self.y[kept])
 
     def with_train_anomalies(self, share: float) -> Self:
         """Takes them from half of the batch's anomalies, which then leave the batch."""
         spare, anomalies = np.array_split(np.flatnonzero(self.y == 1), 2)
         train = self.train[: 9 * len(spare)]  # so that every share up to a tenth can be reached
-        moved = _take(self.test, spare[: round(share / (1 - share) * len(train))])
+        moved = take(self.test, spare[: round(share / (1 - share) * len(train))])
         stack = pd.concat if isinstance(train, pd.DataFrame) else np.vstack
         kept = np.union1d(np.flatnonzero(self.y == 0), anomalies)
-        return type(self)(stack([train, moved]), _take(self.test, kept), self.y[kept])
+        return type(self)(stack([train, moved]), take(self.test, kept), self.y[kept])
 
 
 def split(dataset: Dataset, seed: int, shift: str = "cluster", drift_size: float = 1.0) -> Split:

@@ -10,7 +10,7 @@ import pandas as pd
 from filelock import FileLock
 
 from ..files.atomic import replacing
-from ..files.writing import escaped
+from ..files.writing import escaped, unescaped
 from . import format_1
 from .cells import KEY, LABELS, Row, key_of
 from .data import BUNDLED, Listing
@@ -53,8 +53,8 @@ def read(path: Path) -> list[Row]:
     table = pd.read_csv(
         path, dtype=texts, keep_default_na=False, na_values=[""], float_precision="round_trip"
     )
-    for label in table.columns.intersection(LABELS):  # undo `escaped`
-        table[label] = table[label].str.replace(r"^'(?=\s*[=+\-@])", "", regex=True)
+    for label in table.columns.intersection(LABELS):
+        table[label] = unescaped(table[label])
     rows = records(table)
     return [format_1.upgraded(row, path.stem) for row in rows] if "job" in table else rows
 

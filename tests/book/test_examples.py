@@ -27,7 +27,7 @@ def _files(tmp_path, monkeypatch):
 def test_the_examples_run(page):
     text, namespace = (ROOT / page).read_text(), {}
     commands = re.findall(r"^tcad-tcl (.*)", text, re.M)
-    assert [main(shlex.split(command)) for command in commands] == [0, 0]
+    assert [main(shlex.split(command)) for command in commands] == [0] * max(2, len(commands))
     assert len(pd.read_csv("scores.csv")) == len(pd.read_csv("predictions.csv")) == 100
     for block in re.findall(r"```python\n(.*?)```", text, re.S):
         exec(block, namespace)

@@ -68,8 +68,8 @@ def test_contamination_flags_that_share_without_a_refit(fitted):
 
 def test_scattered_anomalies_are_not_learned(fitted):
     batch = pd.concat([cloud(400, 1), 6 * cloud(100, 2)])
-    before = fitted.decision_function(batch)
-    assert np.array_equal(fitted.adapt(batch).decision_function(batch), before)
+    report = fitted.adapt(batch).report(batch)
+    assert not fitted.groups_ and (report["status"][400:] == "anomaly").mean() > 0.97
 
 
 def test_a_tiny_batch_changes_nothing(fitted):
@@ -133,3 +133,52 @@ def test_a_column_of_rare_names_does_not_blind_the_threshold():
     detector, fresh = AdaptiveDetector(random_state=0).fit(rows[:300]), rows[300:]
     assert 0.02 < detector.predict(fresh).mean() < 0.1
     assert detector.predict(fresh.assign(x0=30.0)).mean() > 0.9
+
+
+@pytest.mark.parametrize("share", [0.1, 0.35, 0.7])
+@pytest.mark.parametrize("d, spread", [(5, 0.05), (5, 1.0), (30, 1.0)])
+def test_a_far_group_outranks_ordinary_rows_whatever_its_size(d, spread, share):
+    rows = np.random.default_rng(0).normal(size=(900, d))
+    batch, y = rows[500:], np.arange(400) < 400 * share
+    batch[y] = spread * batch[y] + 10
+    report = AdaptiveDetector(random_state=0).fit(rows[:500]).adapt(batch).report(batch)
+    assert report["score"][y].min() > np.quantile(report["score"][~y], 0.9)
+    assert report["flag"][y].all()
+
+
+@pytest.mark.parametrize("is_adapted", [False, True])
+@pytest.mark.parametrize("d, fault", [(100, "column"), (30, "relation")])
+def test_one_bad_column_among_many_is_flagged_and_named(d, fault, is_adapted):
+    rows = np.random.default_rng(0).normal(size=(1300, d))
+    if fault == "column":
+        rows[1000:1020, 1] = 6.5
+    else:
+        rows[:, 1] = rows[:, 0] + rows[:, 1] / 500
+        rows[1000:1020, 1] += 0.2
+    detector, batch = AdaptiveDetector(random_state=0).fit(rows[:1000]), rows[1000:]
+    flags = (detector.adapt(batch) if is_adapted else detector).predict(batch)
+    assert flags[:20].sum() >= 18 and flags[20:].mean() < 0.1
+    assert (detector.explain(batch)[:20].idxmax(axis=1) <= 1).all()
+
+
+def test_a_tight_cluster_among_normal_rows_is_found_only_by_adapting(fitted):
+    batch = pd.concat([cloud(500, 1), 0.02 * cloud(40, 2) + 0.7])
+    y = np.arange(540) >= 500
+    assert roc_auc_score(y, fitted.decision_function(batch)) < 0.8
+    assert roc_auc_score(y, fitted.adapt(batch).decision_function(batch)) > 0.9
+
+
+def test_a_batch_from_one_familiar_corner_keeps_the_false_alarm_rate(fitted):
+    batch = cloud(4000, 1).query("0 < x0 < 0.3")
+    assert fitted.adapt(batch).predict(batch).mean() < 0.1
+
+
+def test_an_adapted_rows_score_needs_no_other_row_and_scoring_changes_nothing(fitted):
+    batch = shifted_batch(10)
+    fitted.adapt(batch).tell(batch[-3:], [1, 1, 0])
+    state = pickle.dumps(fitted)
+    whole, alone = fitted.report(batch), [fitted.report(batch[i : i + 1]) for i in (0, 400, 619)]
+    pd.testing.assert_frame_equal(whole.loc[[0, 400, 619]], pd.concat(alone), rtol=1e-9)
+    fitted.decision_function(batch)[:] = 0
+    fitted.ask(shifted_batch(20))
+    assert pickle.dumps(fitted) == state

@@ -44,6 +44,16 @@ def _captured(text: pd.Series, pattern: str) -> pd.Series:
 
 def split_units(text: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
     """Each cell's bare number, and the unit or currency before and after it."""
+    bare, before, after = text.copy(), text.str.slice(0, 0), text.str.slice(0, 0)
+    # The patterns are slow, so they see only the cells that need them, and each spelling once.
+    is_worded = ~text.str.fullmatch(r"[+-]?[\d.,]+").to_numpy(dtype=bool)
+    codes, spellings = pd.factorize(text[is_worded])
+    for whole, part in zip((bare, before, after), _split(pd.Series(spellings)), strict=True):
+        whole[is_worded] = part.array[codes]
+    return bare, before, after
+
+
+def _split(text: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
     text = text.str.replace("−", "-").str.replace("[\u00a0\u202f]", " ", regex=True)
     text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # as accountants write it
     text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)

@@ -2,9 +2,11 @@
 
 from .detection import best_round, cost, detection, rounds, told_the_true_rate
 from .prediction import inside_the_blend, prediction, under_drift
+from .questions import answered
 from .shift import distances, linear_check, one_distance, ood_difficulty
 
 __all__ = [
+    "answered",
     "best_round",
     "cost",
     "detection",

@@ -1,0 +1,64 @@
+"""A row's score before any answers: the weighed evidence, over a floor for clearly far rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ..core.progress import chunks
+from ..core.reference import USUAL_SHARE
+from .batch import Batch
+from .evidence.pool import Pool
+from .evidence.weigher import log_odds, shipped_trees
+from .novelty import Novelties, Novelty
+
+# At the second novelty a row outranks 95% of the known rows, whatever the trees say. At the third
+# it outranks every row that is not far itself.
+FLOOR_NOVELTIES, FLOOR_SCORES = (2.0, 3.0, 10.0), (0.0, 1.0, 2.2)
+TIE_BREAK = 0.1  # keeps the trees' order among the rows on the floor
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: np.ndarray  # (n,)
+    if_held: np.ndarray  # (n,): being far counts for less in a group, so lone anomalies rank first
+    signs: np.ndarray  # (n, k): why, for comparing one row with another
+
+
+def floored(
+    odds: np.ndarray, novelty: np.ndarray, steps: tuple[float, ...] = FLOOR_NOVELTIES
+) -> np.ndarray:
+    """`odds` are log odds, at 0 for the known rows' 95th percentile."""
+    farness = 1 + np.log(np.maximum(novelty / steps[-1], 1))
+    learned = 2 * expit(odds) * farness
+    floor = np.interp(novelty, steps, FLOOR_SCORES)
+    return np.maximum(learned, floor) + TIE_BREAK * np.minimum(learned, floor)
+
+
+class Scorer:
+    """Without a batch, the score is the novelty."""
+
+    def __init__(self, known: Novelty, batch: Batch | None, rng: np.random.Generator) -> None:
+        self.known = known
+        self._pool = None if batch is None else Pool(known, batch, rng)
+        self._usual_odds = 0.0
+        if self._pool is not None:
+            odds = log_odds(self._pool.own, shipped_trees())
+            self._usual_odds = float(np.quantile(odds, USUAL_SHARE))
+
+    def judge(self, batch: Batch) -> Scored:
+        found = batch.judged_by(self.known)
+        parts = [
+            self._score(batch.matrix[chunk], found.take(chunk))
+            for chunk in chunks(batch.matrix, "Weighing the evidence", min_width=64)
+        ]
+        return Scored(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _score(self, matrix: np.ndarray, found: Novelties) -> tuple[np.ndarray, ...]:
+        if self._pool is None:
+            return found.scores, found.scores, np.c_[found.distances, found.worst]
+        evidence = self._pool.evidence(matrix, found)
+        odds = log_odds(evidence, shipped_trees()) - self._usual_odds
+        if_held = floored(odds, found.scores.clip(max=FLOOR_NOVELTIES[1]))
+        signs = evidence.filter(like="_by_batch").to_numpy(copy=True)
+        return floored(odds, found.scores), if_held, signs

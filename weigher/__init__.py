@@ -1,0 +1,1 @@
+"""Trains the model that weighs `AdaptiveDetector`'s evidence: `make weigher`."""
