@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from tcad_tcl.study.splits import Split, split
 TWINS = {"CodeSmellSeverity", "ProtestEvents"}
 TABLES = [*data.DEVELOPMENT, *sorted(set(data.DESIGN) - TWINS)]
 MAX_TRAIN, MAX_TEST = 1000, 1500
-MIN_ROWS = 40
-# (shift, anomalies). The first two are the book's own protocols, on which designs are compared.
-PLAIN = [("cluster", "real"), ("none", "real")]
-VARIED = [
-    *[("cluster", "real"), ("none", "real"), ("column", "real"), ("drift", "real")],
-    *[("cluster", "moved"), ("cluster", "scattered"), ("none", "moved"), ("none", "scattered")],
+MIN_ROWS = 25
+SIZES = {"varied": (100, 2000), "small": (30, 150)}  # the range of training rows
+# (size, shift, anomalies). The plain tasks are the book's own protocols.
+PLAN = [
+    *product(["plain", "varied", "small"], ["cluster", "none"], ["real"]),
+    *product(["varied"], ["column", "drift"], ["real"]),
+    *product(["varied"], ["cluster", "none"], ["moved", "scattered"]),
+    *product(["small"], ["cluster", "none"], ["moved"]),
 ]
 # The development sets are few, but unlike the corpus they were made for benchmarking detectors.
 DEVELOPMENT_REPEATS = 3
@@ -31,7 +34,7 @@ def _planted(parts: Split, kind: str, rng: np.random.Generator) -> Split:
     shape = (1, width) if kind == "moved" else (count, width)
     is_changed = rng.random(shape) < rng.uniform(0.1, 1)
     is_changed[np.arange(shape[0]), rng.integers(width, size=shape[0])] = True
-    steps = rng.uniform(1.5, 4) * rng.normal(size=shape)
+    steps = rng.uniform(1, 4) * rng.normal(size=shape)
     steps = steps + rng.uniform(0.5, 1.5) * rng.normal(size=(count, width))
     # A count stays a count, or the model would learn to look for values off the grid.
     grid = np.array([np.diff(np.unique(column)).min(initial=1.0) for column in batch.T])
@@ -39,24 +42,23 @@ def _planted(parts: Split, kind: str, rng: np.random.Generator) -> Split:
     return replace(parts, test=batch, y=(np.arange(len(batch)) < count).astype(int))
 
 
-def _varied(dataset: data.Dataset, shift: str, kind: str, seed: int) -> Split:
+def _varied(dataset: data.Dataset, size: str, shift: str, kind: str, seed: int) -> Split:
     rng = np.random.default_rng([seed, len(dataset.y)])
-    n_train, n_test = np.exp(rng.uniform(np.log(100), np.log(2 * MAX_TRAIN), 2)).astype(int)
+    n_train, n_test = np.exp(rng.uniform(*np.log(SIZES[size]), 2)).astype(int)
     parts = split(dataset, seed, shift, rng.uniform(0.1, 1)).head(n_train, n_train + n_test)
     if kind != "real":
         return _planted(parts, kind, rng) if np.sum(parts.y == 0) >= MIN_ROWS else parts
-    share = np.exp(rng.uniform(np.log(0.01), np.log(0.5)))
+    share = np.exp(rng.uniform(np.log(max(0.01, 3 / len(parts.y))), np.log(0.5)))
     return parts.with_batch_anomalies(share) if share < parts.y.mean() else parts
 
 
 def tasks(name: str) -> Iterator[tuple[dict[str, object], Split]]:
     dataset = data.load(name)
     repeats = DEVELOPMENT_REPEATS if name in data.DEVELOPMENT else 1
-    plan = [(True, *task) for task in PLAIN] + [(False, *task) for task in VARIED]
-    for seed, (is_plain, shift, kind) in enumerate(plan * repeats):
-        if is_plain:
+    for seed, (size, shift, kind) in enumerate(PLAN * repeats):
+        if size == "plain":
             parts = split(dataset, seed, shift).head(MAX_TRAIN, MAX_TEST)
         else:
-            parts = _varied(dataset, shift, kind, seed)
+            parts = _varied(dataset, size, shift, kind, seed)
         if min(len(parts.train), len(parts.y)) >= MIN_ROWS and 0 < parts.y.mean() < 1:
-            yield {"table": name, "seed": seed, "shift": shift, "is_plain": is_plain}, parts
+            yield {"table": name, "size": size, "shift": shift, "kind": kind}, parts

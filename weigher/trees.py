@@ -13,7 +13,7 @@ from tcad_tcl.detection.batch import Batch
 from tcad_tcl.detection.evidence import weigher
 from tcad_tcl.detection.evidence.pool import Pool
 from tcad_tcl.detection.novelty import Novelty
-from tcad_tcl.detection.scorer import floored
+from tcad_tcl.detection.scorer import FLOOR_NOVELTIES, floor_steps, floored
 from tcad_tcl.study import data
 
 from .tasks import TABLES, tasks
@@ -79,13 +79,16 @@ def trained(chosen: list[dict], left_out: str = "^$") -> lightgbm.Booster:
 def designs(task: dict, models: dict[str, lightgbm.Booster]) -> dict[str, np.ndarray]:
     """The task's scores under each design."""
     evidence, scores = task["evidence"], {}
+    steps = floor_steps(task["novelty"])
     for name, trees in models.items():
         usual = np.quantile(weigher.log_odds(task["own"], trees), USUAL_SHARE)
-        scores[name] = floored(weigher.log_odds(evidence, trees) - usual, task["novelty"])
+        scores[name] = floored(weigher.log_odds(evidence, trees) - usual, task["novelty"], steps)
     odds = weigher.log_odds(evidence, models["whole"])
     usual = np.quantile(weigher.log_odds(task["own"], models["whole"]), USUAL_SHARE)
     return scores | {
-        "an earlier floor": floored(odds - usual, task["novelty"], (1.5, 2.5, 10.0)),
+        "a floor for very far rows only": floored(
+            odds - usual, task["novelty"], np.array(FLOOR_NOVELTIES)
+        ),
         "no floor": odds,
         "no floor and no hedge": odds - weigher.HEDGE * weigher.prior(evidence),
         "pooled distance alone": weigher.prior(evidence),
@@ -99,7 +102,7 @@ def compared(everything: list[dict]) -> pd.DataFrame:
     for half in (set(TABLES[::2]), set(TABLES[1::2])):
         others = [task for task in everything if task["table"] not in half]
         models = {name: trained(others, pattern) for name, pattern in LEFT_OUT.items()}
-        for task in (t for t in everything if t["table"] in half and t["is_plain"]):
+        for task in (t for t in everything if t["table"] in half and t["size"] == "plain"):
             suite = "Development sets" if task["table"] in data.DEVELOPMENT else "Design tables"
             for design, scores in designs(task, models).items():
                 rows.append((design, suite, task["shift"], roc_auc_score(task["y"], scores)))

@@ -57,7 +57,7 @@ class AdaptiveDetector(Detector):
         Identifiers, which play no part.
     """
 
-    version = 7  # of its results
+    version = 8  # of its results
 
     def __init__(
         self,

@@ -12,9 +12,12 @@ from .evidence.pool import Pool
 from .evidence.weigher import log_odds, shipped_trees
 from .novelty import Novelties, Novelty
 
-# At the second novelty a row outranks 95% of the known rows, whatever the trees say. At the third
-# it outranks every row that is not far itself.
+# At the second novelty a row scores as high as 95% of the known rows, whatever the trees say. At
+# the third it outranks every row that is not far itself.
 FLOOR_NOVELTIES, FLOOR_SCORES = (2.0, 3.0, 10.0), (0.0, 1.0, 2.2)
+# Where little of the batch is novel, less is needed to stand out. The first two steps then come
+# down to these multiples of the batch's upper quartile, or of 1.
+STANDING_OUT = (1.0, 1.3, np.inf)
 TIE_BREAK = 0.1  # keeps the trees' order among the rows on the floor
 
 
@@ -25,9 +28,12 @@ class Scored:
     signs: np.ndarray  # (n, k): why, for comparing one row with another
 
 
-def floored(
-    odds: np.ndarray, novelty: np.ndarray, steps: tuple[float, ...] = FLOOR_NOVELTIES
-) -> np.ndarray:
+def floor_steps(batch_novelty: np.ndarray) -> np.ndarray:
+    usual = max(1.0, float(np.quantile(batch_novelty, 0.75)))
+    return np.minimum(FLOOR_NOVELTIES, usual * np.array(STANDING_OUT))
+
+
+def floored(odds: np.ndarray, novelty: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """`odds` are log odds, at 0 for the known rows' 95th percentile."""
     farness = 1 + np.log(np.maximum(novelty / steps[-1], 1))
     learned = 2 * expit(odds) * farness
@@ -40,11 +46,12 @@ class Scorer:
 
     def __init__(self, known: Novelty, batch: Batch | None, rng: np.random.Generator) -> None:
         self.known = known
-        self._pool = None if batch is None else Pool(known, batch, rng)
-        self._usual_odds = 0.0
-        if self._pool is not None:
+        self._pool: Pool | None = None
+        if batch is not None:
+            self._pool = Pool(known, batch, rng)
             odds = log_odds(self._pool.own, shipped_trees())
             self._usual_odds = float(np.quantile(odds, USUAL_SHARE))
+            self._steps = floor_steps(batch.judged_by(known).scores)
 
     def judge(self, batch: Batch) -> Scored:
         found = batch.judged_by(self.known)
@@ -59,6 +66,6 @@ class Scorer:
             return found.scores, found.scores, np.c_[found.distances, found.worst]
         evidence = self._pool.evidence(matrix, found)
         odds = log_odds(evidence, shipped_trees()) - self._usual_odds
-        if_held = floored(odds, found.scores.clip(max=FLOOR_NOVELTIES[1]))
+        if_held = floored(odds, found.scores.clip(max=self._steps[1]), self._steps)
         signs = evidence.filter(like="_by_batch").to_numpy(copy=True)
-        return floored(odds, found.scores), if_held, signs
+        return floored(odds, found.scores, self._steps), if_held, signs

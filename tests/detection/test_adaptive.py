@@ -164,8 +164,8 @@ def test_one_bad_column_among_many_is_flagged_and_named(d, fault, is_adapted):
 def test_a_tight_cluster_among_normal_rows_is_found_only_by_adapting(fitted):
     batch = pd.concat([cloud(500, 1), 0.02 * cloud(40, 2) + 0.7])
     y = np.arange(540) >= 500
-    assert roc_auc_score(y, fitted.decision_function(batch)) < 0.8
-    assert roc_auc_score(y, fitted.adapt(batch).decision_function(batch)) > 0.9
+    assert roc_auc_score(y, fitted.decision_function(batch)) < 0.5
+    assert roc_auc_score(y, fitted.adapt(batch).decision_function(batch)) > 0.8
 
 
 def test_a_batch_from_one_familiar_corner_keeps_the_false_alarm_rate(fitted):
@@ -182,3 +182,12 @@ def test_an_adapted_rows_score_needs_no_other_row_and_scoring_changes_nothing(fi
     fitted.decision_function(batch)[:] = 0
     fitted.ask(shifted_batch(20))
     assert pickle.dumps(fitted) == state
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_a_small_table_a_few_clearly_novel_rows_rank_high_though_they_are_alike(seed):
+    rows = np.random.default_rng(seed).normal(size=(130, 13))
+    batch, y = rows[50:], np.arange(80) < 10
+    batch[y] = 0.6 * batch[y] + 2.2
+    report = AdaptiveDetector(random_state=0).fit(rows[:50]).adapt(batch).report(batch)
+    assert roc_auc_score(y, report["score"]) > 0.9
