@@ -7,8 +7,8 @@ STAGE := _build/source
 RUNS := $(CURDIR)/_build/runs
 SHOWN := $(CURDIR)/_build/shown
 # The two that other chapters share rows with go first.
-CHAPTERS := main_results prediction_results readings ablations sensitivity beyond_detection co_teaching \
-	shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
+CHAPTERS := main_results prediction_results readings ablations sensitivity beyond_detection asking \
+	co_teaching shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
 	scoring_audit prediction_cost your_method your_data speed
 
 ifeq ($(filter $(PROFILE),paper quick),)
@@ -18,7 +18,7 @@ ifeq ($(PROFILE),quick)
 EXECUTE := TCAD_TCL_RUNS="$(RUNS)" TCAD_TCL_JOBS=1
 endif
 
-.PHONY: install book test check reproduce benchmarks
+.PHONY: install book test check reproduce benchmarks weigher
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
@@ -59,3 +59,6 @@ reproduce: install
 
 benchmarks: install
 	.venv/bin/python -m benchmarks
+
+weigher: install
+	.venv/bin/python -m weigher

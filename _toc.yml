@@ -29,6 +29,7 @@ parts:
   - caption: Beyond the papers
     chapters:
       - file: notebooks/beyond_detection
+      - file: notebooks/asking
       - file: notebooks/beyond_prediction
       - file: notebooks/speed
   - caption: Reference
