@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.limits import MAX_QUESTIONS, check_count, check_limit, check_option
-from ..core.reference import USUAL_SHARE, representative_rows
+from ..core.reference import representative_rows
 from ..core.sampling import RandomState, at_most, draw_seed
 from ..core.table import Table, TableEncoder
 from ..core.targets import answer_labels, marked_anomalies
@@ -19,13 +19,12 @@ from .base import Detector, alarm_threshold
 from .batch import Batch
 from .belief import Belief
 from .evidence.sides import fingerprints
-from .groups import FENCE, MIN_CORE_ROWS, Core, Group, find_cores, find_drift, is_garbage
-from .memory import NO_GROUP, Memory, State
-from .report import Members, report_of
+from .groups import FENCE, MIN_CORE_ROWS, Group, looseness
+from .memory import NO_GROUP, Members, Memory, State
+from .report import report_of
 from .scorer import Scorer
 
 MIN_BATCH_ROWS = 30
-MAX_SEARCH_ROWS = 1_000  # groups are sought in a sample of this size
 
 
 class AdaptiveDetector(Detector):
@@ -86,9 +85,8 @@ class AdaptiveDetector(Detector):
         self._seed = draw_seed(self.random_state)
         self._memory = Memory(representative_rows(matrix, self._rng()))
         self._groups: dict[int, Group] = {}
-        self._n_batches = self._n_groups = 0
+        self._n_batches = 0
         self._answers = Answers(Batch(matrix[:0].copy()), np.empty(0, dtype=int))
-        self._batch = self._memory.original.own  # the latest one, once there is one
         self._scorer = Scorer(self._memory.trusted, None, self._rng())
         self._update()
         return self if anomalies is None else self.tell(anomalies, np.ones(len(anomalies)))
@@ -99,19 +97,14 @@ class AdaptiveDetector(Detector):
         self._check_settings()
         if len(batch.matrix) < MIN_BATCH_ROWS:
             return self
-        for group in memory.ids("held"):  # nobody has accepted it, so it must excuse nothing
-            memory.put(group, "set aside")
-        memory.rebuild()
-        self._batch, self._n_batches = batch, self._n_batches + 1
-        found = self._find_groups(batch)
-        for group, core in found.items():
-            memory.put(group, "accepted" if self.new_groups == "accept" else "held", core)
-        memory.rebuild()
+        self._n_batches += 1
+        state: State = "accepted" if self.new_groups == "accept" else "held"
+        found = memory.add_groups(batch, self._usual_novelties, state, self._rng())
         self._scorer = Scorer(memory.trusted, batch, self._rng())
-        self._vote_on(list(found))
+        memory.vote(found, self._answers)
         self._update()
         if found:
-            groups = self._members(batch).groups
+            groups = self._memory.members(batch).groups
             self._groups |= {group: self._describe(group, groups) for group in found}
         self._groups = {group: self._groups[group] for group in sorted(memory.states)}
         return self
@@ -124,7 +117,7 @@ class AdaptiveDetector(Detector):
         check_count("n", n)
         check_limit(n, MAX_QUESTIONS, "questions")
         batch = self._rows(X)
-        if batch is not self._batch and len(batch.matrix) >= MIN_BATCH_ROWS:
+        if batch is not self._memory.latest and len(batch.matrix) >= MIN_BATCH_ROWS:
             return copy.deepcopy(self).adapt(X).ask(X, n)
         distinct = np.unique(fingerprints(batch.matrix), return_index=True)[1]
         unanswered = np.sort(distinct[self._verdicts(batch).given[distinct] == UNANSWERED])
@@ -133,7 +126,9 @@ class AdaptiveDetector(Detector):
         # A sample may miss rare anomalies, so the highest scores always take part.
         highest = unanswered[np.argsort(-self._scores(batch)[unanswered])[: 2 * n]]
         candidates = np.union1d(at_most(unanswered, MAX_QUESTIONS, self._rng()), highest)
-        belief = self._belief or Belief(self._scorer, self._batch, self._answers, self._rng())
+        belief = self._belief or Belief(
+            self._scorer, self._memory.latest, self._answers, self._rng()
+        )
         return belief.questions(batch, candidates, n)
 
     def tell(self, X: Table, y: Any) -> Self:
@@ -143,8 +138,8 @@ class AdaptiveDetector(Detector):
         """
         matrix = self._matrix(X)
         self._answers = self._answers.extended(matrix, answer_labels(y, len(matrix)))
-        touched = np.unique(self._members(Batch(matrix), with_answers=False).groups)
-        self._vote_on([int(group) for group in touched if group != NO_GROUP])
+        touched = np.unique(self._memory.members(Batch(matrix)).groups)
+        self._memory.vote(touched[touched != NO_GROUP].tolist(), self._answers)
         self._update()
         return self
 
@@ -186,6 +181,11 @@ class AdaptiveDetector(Detector):
         """
         return self._report(X, self._rows(X))
 
+    def standing(self, X: Table) -> tuple[Members, Verdicts]:
+        """What groups and answers say of each row, for a detector that brings its own scores."""
+        batch = self._rows(X)
+        return self._memory.members(batch), self._verdicts(batch)
+
     def _check_settings(self) -> None:
         self._check_rates()
         check_option("new_groups", self.new_groups, ("hold", "accept"))
@@ -196,12 +196,16 @@ class AdaptiveDetector(Detector):
 
     def _rows(self, X: Table) -> Batch:
         matrix = self._matrix(X)
-        return self._batch if np.array_equal(matrix, self._batch.matrix) else Batch(matrix)
+        return (
+            self._memory.latest
+            if np.array_equal(matrix, self._memory.latest.matrix)
+            else Batch(matrix)
+        )
 
     def _scores(self, batch: Batch) -> np.ndarray:
         if self._belief:
             return batch.judged_by(self._belief).copy()
-        scored, members = batch.judged_by(self._scorer), self._members(batch)
+        scored, members = batch.judged_by(self._scorer), self._memory.members(batch)
         if_rejected = np.maximum(scored.scores, batch.judged_by(self._memory.original).scores)
         states = [members.is_held, members.is_rejected]
         return np.select(states, [scored.if_held, if_rejected], scored.scores)
@@ -213,51 +217,10 @@ class AdaptiveDetector(Detector):
             rare = alarm_threshold(memory.trusted.own_scores, self.false_alarm_rate)
             is_high |= batch.judged_by(memory.trusted).scores > max(rare, self._fence)
         novelty = batch.judged_by(memory.original).scores
-        return report_of(X, scores, novelty, is_high, self._members(batch))
+        return report_of(X, scores, novelty, is_high, memory.members(batch), self._verdicts(batch))
 
     def _verdicts(self, batch: Batch) -> Verdicts:
         return batch.judged_by(self._jury) if self._jury else Verdicts.none(len(batch.matrix))
-
-    def _members(self, batch: Batch, *, with_answers: bool = True) -> Members:
-        """A held group's rows lie near its core. Those of a decided one may lie farther."""
-        memory, placed = self._memory, batch.judged_by(self._memory.atlas)
-        in_held, is_accepted, is_rejected = (
-            np.isin(placed.owners, memory.ids(state)) for state in ("held", "accepted", "rejected")
-        )
-        latest = self._batch.judged_by(memory.atlas)
-        spread = latest.distances[np.isin(latest.owners, memory.ids("held"))]
-        reach = FENCE * _looseness(memory.atlas.reference.own.scores, spread)
-        is_held = in_held & (placed.distances <= reach)
-        groups = np.where(is_held | is_accepted | is_rejected, placed.owners, NO_GROUP)
-        verdicts = self._verdicts(batch) if with_answers else Verdicts.none(len(groups))
-        return Members(groups, is_held, is_accepted, is_rejected, verdicts)
-
-    def _find_groups(self, batch: Batch) -> dict[int, Core]:
-        memory, trusted, rng = self._memory, self._memory.trusted, self._rng()
-        chosen = at_most(np.arange(len(batch.matrix)), MAX_SEARCH_ROWS, rng)
-        sample, owners = batch.matrix[chosen], batch.judged_by(memory.atlas).owners[chosen]
-        for seen in np.intersect1d(owners, memory.ids("accepted")).tolist():
-            memory.put(seen, "accepted")
-        usual = float(np.quantile(self._usual_novelties, USUAL_SHARE)) or 1.0
-        novelty = batch.judged_by(trusted).scores[chosen] / usual
-        novelty[np.isin(owners, memory.ids("rejected"))] = 0.0
-        points = trusted.reference.space.place(sample)
-        cores = find_cores(trusted.reference.points, points, novelty, rng)
-        cores = [core for core in cores if not is_garbage(sample[core.rows])]
-        cores = cores or find_drift(novelty, self._usual_novelties / usual)
-        first, self._n_groups = self._n_groups, self._n_groups + len(cores)
-        return {first + i: Core(sample[core.rows], core.dense) for i, core in enumerate(cores)}
-
-    def _vote_on(self, groups: list[int]) -> None:
-        """Each group takes the verdict of most of the answers in it. A tie holds it."""
-        if not len(self._answers.labels):
-            return
-        homes = self._members(self._answers.rows, with_answers=False).groups
-        for group in groups:
-            if len(votes := self._answers.labels[homes == group]):
-                share = votes.mean()
-                state: State = "held" if share == 0.5 else "rejected" if share > 0.5 else "accepted"
-                self._memory.put(group, state)
 
     def _decide(self, group_id: int | str, state: State) -> Self:
         check_is_fitted(self)
@@ -270,13 +233,18 @@ class AdaptiveDetector(Detector):
             memory.put(group, state)
         memory.rebuild()
         if self._scorer.known is not memory.trusted:
-            self._scorer = Scorer(memory.trusted, self._batch, self._rng())
+            self._scorer = Scorer(memory.trusted, self._memory.latest, self._rng())
         self._update()
         return self
 
     def _update(self) -> None:
         """Rebuild what the latest batch, decision or answer has outdated."""
-        memory, batch, answers, scorer = self._memory, self._batch, self._answers, self._scorer
+        memory, batch, answers, scorer = (
+            self._memory,
+            self._memory.latest,
+            self._answers,
+            self._scorer,
+        )
         memory.rebuild()
         judges = memory.original, memory.trusted, memory.atlas, scorer, scorer.known
         for rows in (
@@ -299,9 +267,9 @@ class AdaptiveDetector(Detector):
         That keeps the false-alarm rate where a batch is, say, one weekday of a long training span.
         With accepted groups in the batch, ordinary rows reach out to a fence, and else to 1.
         """
-        trusted, members = self._memory.trusted, self._members(self._batch)
-        novelty = self._batch.judged_by(trusted).scores
-        self._fence = FENCE * _looseness(trusted.own_scores, novelty[members.is_accepted])
+        trusted, members = self._memory.trusted, self._memory.members(self._memory.latest)
+        novelty = self._memory.latest.judged_by(trusted).scores
+        self._fence = FENCE * looseness(trusted.own_scores, novelty[members.is_accepted])
         has_accepted = members.is_accepted.sum() >= MIN_CORE_ROWS
         is_ordinary = novelty <= (self._fence if has_accepted else 1)
         is_ordinary &= ~members.is_held & ~members.is_rejected
@@ -314,13 +282,6 @@ class AdaptiveDetector(Detector):
         shares = self.encoder_.shares(self._memory.original.contributions(core))
         columns = shares.mean().nlargest(3).to_dict()
         return Group(group, self._n_batches - 1, np.flatnonzero(groups == group), columns)
-
-
-def _looseness(own: np.ndarray, grouped: np.ndarray) -> float:
-    """How much higher the upper quartile of some groups' distances is than the training rows'."""
-    if len(grouped) < MIN_CORE_ROWS:
-        return 1.0
-    return max(1.0, np.quantile(grouped, 0.75) / max(np.quantile(own, 0.75), 0.1))
 
 
 def _raised(own: np.ndarray, others: np.ndarray) -> np.ndarray:

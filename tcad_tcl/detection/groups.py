@@ -60,6 +60,13 @@ def _radius(distances: np.ndarray, share: float, n_zeros: int = 0) -> np.ndarray
     return np.partition(distances, k - 1, axis=1)[:, :k].sum(axis=1) / (k - n_zeros)
 
 
+def looseness(own: np.ndarray, grouped: np.ndarray) -> float:
+    """How much higher the upper quartile of some groups' distances is than the training rows'."""
+    if len(grouped) < MIN_CORE_ROWS:
+        return 1.0
+    return max(1.0, np.quantile(grouped, 0.75) / max(np.quantile(own, 0.75), 0.1))
+
+
 def is_garbage(rows: np.ndarray) -> bool:
     """Whether some standardised rows are spread far too widely to be one kind of thing."""
     low, high = np.quantile(rows, [0.25, 0.75], axis=0)

@@ -53,10 +53,10 @@ class GuardedTCAD(TCAD):
 
     def report(self, X: Table) -> pd.DataFrame:
         scores, before = self.decision_function(X), self._unadapted.decision_function(X)
-        members = self._guard._members(self._guard._rows(X))
+        members, verdicts = self._guard.standing(X)
         if self.contamination is None:
             is_high = (before > self._unadapted.threshold_) & ~members.is_accepted
         else:
             is_high = scores > self.threshold_
         novelty = before / np.quantile(self._unadapted._normal_scores, USUAL_SHARE)
-        return report_of(X, scores, novelty, is_high, members)
+        return report_of(X, scores, novelty, is_high, members, verdicts)

@@ -1,33 +1,25 @@
 """From scores, groups and answers to each row's flag and status."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from ..core.table import Table
 from .answers import Verdicts
-
-
-@dataclass(frozen=True)
-class Members:
-    """Each row's group or NO_GROUP, the state of that group, and what the answers say."""
-
-    groups: np.ndarray
-    is_held: np.ndarray
-    is_accepted: np.ndarray
-    is_rejected: np.ndarray
-    verdicts: Verdicts
+from .memory import Members
 
 
 def report_of(
-    X: Table, scores: np.ndarray, novelty: np.ndarray, is_high: np.ndarray, members: Members
+    X: Table,
+    scores: np.ndarray,
+    novelty: np.ndarray,
+    is_high: np.ndarray,
+    members: Members,
+    verdicts: Verdicts,
 ) -> pd.DataFrame:
     """`is_high` marks the rows past the threshold.
 
     Answers on nearby rows overrule that, a group's state both, and a row's own answer all three.
     """
-    verdicts = members.verdicts
     is_anomaly = (is_high & ~verdicts.is_vouched & ~members.is_held) | verdicts.is_accused
     is_anomaly = (is_anomaly | members.is_rejected | (verdicts.given == 1)) & (verdicts.given != 0)
     is_pattern = (members.is_held | members.is_accepted) & ~is_anomaly
