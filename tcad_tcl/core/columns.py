@@ -87,14 +87,14 @@ class Category:
 
     @staticmethod
     def _labels(column: pd.Series) -> pd.Series:
-        text = as_text(column).str.normalize("NFC").fillna("")
+        cells, spellings = pd.factorize(column.astype("string"), use_na_sentinel=False)
+        text = as_text(pd.Series(spellings)).str.normalize("NFC").fillna("")
         text = text.replace({"yes": "true", "no": "false"})
-        return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+        return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True).take(cells)
 
     def codes(self, column: pd.Series) -> np.ndarray:
         """Each row's level, commonest first; -1 for a level that training lacked."""
-        cells, spellings = pd.factorize(column.astype("string"), use_na_sentinel=False)
-        return self.levels.get_indexer(self._labels(pd.Series(spellings)))[cells]
+        return self.levels.get_indexer(self._labels(column))
 
     def encode(self, column: pd.Series, far: float) -> np.ndarray:
         codes = self.codes(column)

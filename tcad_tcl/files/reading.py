@@ -153,9 +153,15 @@ def _written(cells: pd.DataFrame) -> pd.Series:
     return split_units(as_values(pd.Series(texts, dtype="string")).dropna())[0]
 
 
+def _has_marks(column: pd.Series) -> bool:
+    return _is_text(column) and column.astype("string").str.contains("[.,]").any()
+
+
 def _decimal_mark(cells: pd.DataFrame, usual: Decimal | None) -> Decimal | None:
     """The mark that the file's clear numbers use, for its unclear ones; or else the usual mark."""
-    numbers = [name for name in cells if _is_text(cells[name]) and kind_of(cells[name]) == "number"]
+    numbers = [
+        name for name in cells if _has_marks(cells[name]) and kind_of(cells[name]) == "number"
+    ]
     point, comma = decimal_marks(_written(cells[numbers]))
     uses_point, uses_comma = (point & ~comma).any(), (comma & ~point).any()
     if uses_point == uses_comma:

@@ -50,7 +50,7 @@ def kind_of(column: pd.Series) -> Kind:
     if (plain := plain_numbers(sample)) is not None and not np.isnan(plain).all():  # the usual case
         return "text" if _is_code(sample.astype(str)) else "number"
     text = as_values(sample).dropna()
-    if text.empty or _is_code(text):
+    if text.str.contains(r"\d|inf").sum() <= len(text) / 2 or _is_code(text):
         return "text"
     if text.str.fullmatch(DATE).mean() > 0.5:
         return "date"
