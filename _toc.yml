@@ -31,6 +31,7 @@ parts:
       - file: notebooks/beyond_detection
       - file: notebooks/asking
       - file: notebooks/beyond_prediction
+      - file: notebooks/natural_shift
       - file: notebooks/speed
   - caption: Reference
     chapters:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .core.changes import changed_columns
+from .core.parsing.text import as_text
 from .core.reference import USUAL_SHARE
 from .detection.adaptive import MIN_BATCH_ROWS
 
@@ -73,14 +74,36 @@ def of_prediction(
     target: str,
     n_gaps: int,
 ) -> str:
-    doubtful = result["doubtful"].mean()
+    novel, doubtful = (result["ood_score"] > 1).mean(), result["doubtful"].mean()
     has_classes = hasattr(model, "classes_")
     task = f"classification into {_names(model.classes_)}" if has_classes else "regression"
     lines = [
         f"Predicted {target} for {len(new):,} rows ({task}), from {len(train):,} training rows.",
-        f"Doubtful: {doubtful:.0%} of the rows are unlike the training rows {_USUAL}.",
+        f"Shift: {novel:.0%} of the rows are unlike the training rows {_USUAL}.",
+        f"Doubtful: {doubtful:.0%} of the predictions are unsure, or outside the training data.",
         *_of_tables(model, train, new),
     ]
     if n_gaps:
         lines.append(f"Left out {n_gaps:,} training rows that have no {target}.")
     return "\n".join(lines)
+
+
+def of_errors(result: pd.DataFrame, truth: pd.Series) -> str:
+    """Further lines, for the new rows that hold the target."""
+    result, truth = result[truth.notna()], truth.dropna()
+    if "low" in result:
+        losses, describe = (result["prediction"] - truth) ** 2, lambda mean: f"RMSE {mean**0.5:.4g}"
+    else:
+        losses = as_text(result["prediction"]).fillna("") != as_text(truth).fillna("")
+        describe = "{:.1%} wrong".format
+    lines = [
+        f"Against the {len(truth):,} new rows that hold the target: {describe(losses.mean())}."
+    ]
+    for is_doubtful, part in losses.groupby(result["doubtful"]):
+        kind = "doubtful" if is_doubtful else "trusted"
+        lines.append(f"  {len(part):,} {kind}: {describe(part.mean())}")
+    if "low" in result:
+        lines.append(
+            f"  {truth.between(result['low'], result['high']).mean():.0%} lie between low and high"
+        )
+    return "\n" + "\n".join(lines) if len(truth) else ""

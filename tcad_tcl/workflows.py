@@ -1,6 +1,7 @@
 """From a user's files to a result table and a summary: what the commands and the tutorial do."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -187,11 +188,14 @@ def predict(
     model.fit(X, y[has_target])
     if task == "regression":
         result = pd.DataFrame({"prediction": model.predict(new)})
+        result[["low", "high"]] = model.predict_interval(new)
     else:
         chances = model.predict_proba(new)
         result = pd.DataFrame(chances, columns=[f"probability_{c}" for c in model.classes_])
         result.insert(0, "prediction", model.classes_[chances.argmax(axis=1)])
     result["ood_score"] = model.ood_score(new)
-    result["doubtful"] = (result["ood_score"] > 1).astype(int)
+    result["doubtful"] = model.doubtful(new).astype(int)
     summary = summaries.of_prediction(model, X, new, result, target, (~has_target).sum())
+    with suppress(ValueError):  # the new file need not hold the target, or may hold a placeholder
+        summary += summaries.of_errors(result, _target(new, target, task)[0])
     return Outcome(_with_ids(result, new, id_column), summary)

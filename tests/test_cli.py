@@ -109,7 +109,8 @@ def test_predict_classes_in_the_users_labels(batch):
     out = run("predict normal.csv batch.csv -o out.parquet --target SIZE")
     assert list(out)[1:] == ["probability_007", "probability_Large", "ood_score", "doubtful"]
     assert list(out["prediction"]) == list(batch["size"])
-    assert out["doubtful"][200:].all() and out["doubtful"][:200].mean() < 0.15
+    assert (out["ood_score"][200:] > 1).all()  # but the region does not matter to the size
+    assert not out["doubtful"].any()
 
 
 @pytest.mark.parametrize(
@@ -176,3 +177,21 @@ def test_help_imports_nothing_heavy():
     ]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "detect" in done.stdout and "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize("target", ["amount", "express"])
+def test_the_summary_reports_the_error_where_the_new_file_has_the_target(batch, target, capsys):
+    batch.astype({target: object}).assign(
+        **{target: batch[target].where(batch.index >= 50)}
+    ).to_csv("batch.csv", index=False)
+    out, truth = run(f"{PREDICT} --target {target}")[50:], batch[target][50:]
+    if target == "amount":
+        expected = f"RMSE {np.sqrt(np.mean((out['prediction'] - truth) ** 2)):.4g}"
+        assert 0.8 < truth.between(out["low"], out["high"]).mean() < 1
+    else:
+        expected = f"{np.mean(out['prediction'] != truth):.1%} wrong"
+    assert f"250 new rows that hold the target: {expected}." in capsys.readouterr().out
+    for unknown in (batch.drop(columns=target), batch.assign(**{target: None})):
+        unknown.to_csv("batch.csv", index=False)
+        assert run(f"{PREDICT} --target {target}")[50:].equals(out)
+        assert "hold the target" not in capsys.readouterr().out

@@ -177,14 +177,24 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             start += coder.width
         return np.ascontiguousarray(matrix)
 
+    def _categories(self, min_levels: int = 0) -> dict[Any, Category]:
+        coders = self.coders.items()
+        return {n: c for n, c in coders if isinstance(c, Category) and len(c.levels) > min_levels}
+
     def large_category_codes(self, X: Table) -> list[np.ndarray]:
         """The levels of each column that has too many for an indicator each."""
         columns = self._align(X, "the encoder")
-        return [
-            coder.codes(columns[name])
-            for name, coder in self.coders.items()
-            if isinstance(coder, Category) and len(coder.levels) > MAX_LEVELS
-        ]
+        return [coder.codes(columns[name]) for name, coder in self._categories(MAX_LEVELS).items()]
+
+    @property
+    def in_large_category(self) -> np.ndarray:
+        """Whether each matrix column comes from such a column."""
+        return np.isin(self.sources, [self.columns.index(n) for n in self._categories(MAX_LEVELS)])
+
+    def new_levels(self, X: Table) -> dict[int, np.ndarray]:
+        """For each category, by its position, which rows have a level that training lacked."""
+        columns, coders = self._align(X, "the encoder"), self._categories()
+        return {self.columns.index(name): c.codes(columns[name]) < 0 for name, c in coders.items()}
 
     def shares(self, values: np.ndarray) -> pd.DataFrame:
         """Each table column's share of each row's total, from a value for each matrix column."""

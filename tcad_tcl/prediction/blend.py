@@ -20,10 +20,12 @@ from .fine_tuned import FineTuned
 from .kernel import Kernel
 from .problem import Problem
 from .trees import KINDS, SMALL_TABLE, Trees
+from .trust import Coverage, shuffled_changes
 
 MEMBERS = (*KINDS, "kernel", "network")
 MIN_ROWS = 5
 MAX_HELD_OUT = 20_000
+MAX_DRIFT = 0.15  # what one deviation past its range gives, in a column with a share of 2%
 MIN_WEIGHT, MIN_REFIT_WEIGHT = 0.05, 0.25
 
 
@@ -79,6 +81,14 @@ class Blend(TableEstimator):
         self._matrix(X)
         return self._reference.match(self._novelty_encoder.transform(X)).scores
 
+    def doubtful(self, X: Table) -> np.ndarray:
+        """True where a prediction should not be trusted.
+
+        The model is unsure, or the row lies outside the training data in columns that it leans on.
+        """
+        drift = self._coverage.drift(X, self._matrix(X), limit=1)  # so that an idle column is safe
+        return (drift > MAX_DRIFT) | self._is_unsure(X)
+
     def fit(self, X: Table, y: Any) -> Self:
         """Learn to predict `y`."""
         self._check_settings()
@@ -98,7 +108,13 @@ class Blend(TableEstimator):
         )
         problem = Problem(self._widened(X, matrix, y), y, d_out, seed)
         self._models = self._fit_members(problem, masks, rng)
-        self.weights_ = self._weigh(problem, masks)
+        held_out = np.concatenate([np.flatnonzero(mask) for mask in masks])
+        outputs = self._held_out_outputs(problem, masks)
+        weights = best_weights(outputs, y[held_out])
+        self.weights_ = dict(zip(self._models, weights.tolist(), strict=True))
+        reliance = self._reliance(problem, matrix.shape[1], rng)
+        self._coverage = Coverage(self.encoder_, matrix, reliance)
+        self._learn_errors(matrix[held_out], np.tensordot(weights, outputs, 1), y[held_out], rng)
         if len(masks) == 1:  # then no model has yet learned from the held-out rows
             self._add_trees_on_all_rows(problem)
         return self
@@ -106,6 +122,14 @@ class Blend(TableEstimator):
     def _encode_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, int]:
         """The target as the members take it, and their number of outputs."""
         raise NotImplementedError
+
+    def _is_unsure(self, X: Table) -> np.ndarray:
+        raise NotImplementedError
+
+    def _learn_errors(
+        self, matrix: np.ndarray, output: np.ndarray, y: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        """From held-out rows. A classifier need not, since its probabilities say it all."""
 
     def _check_settings(self) -> None:
         if self.members is not None:
@@ -136,14 +160,21 @@ class Blend(TableEstimator):
             models[member].append(model.fit(problem, *parts))
         return models
 
-    def _weigh(self, problem: Problem, masks: list[np.ndarray]) -> dict[str, float]:
+    def _held_out_outputs(self, problem: Problem, masks: list[np.ndarray]) -> np.ndarray:
         held_out = [problem.matrix[mask] for mask in masks]
         outputs = [
             np.vstack([model.output(rows) for model, rows in zip(fits, held_out, strict=True)])
             for fits in self._models.values()
         ]
-        truth = np.concatenate([problem.y[mask] for mask in masks])
-        return dict(zip(self._models, best_weights(np.array(outputs), truth).tolist(), strict=True))
+        return np.array(outputs)
+
+    def _reliance(self, problem: Problem, width: int, rng: np.random.Generator) -> np.ndarray:
+        """How much the first member leans on each of the encoder's `width` columns."""
+        model = next(iter(self._models.values()))[0]
+        changes = shuffled_changes(model.output, problem.matrix, rng)
+        # What `_widened` added is credited to the large categories' columns, in equal parts.
+        is_large = self.encoder_.in_large_category
+        return changes[:width] + is_large * changes[width:].sum() / max(is_large.sum(), 1)
 
     def _add_trees_on_all_rows(self, problem: Problem) -> None:
         for kind in KINDS:

@@ -9,6 +9,8 @@ from ..core.table import Table
 from ..core.targets import class_target
 from .blend import Blend
 
+SURE = 0.75  # a likeliest class with less is expected to be wrong one time in four, or more
+
 
 class TCLClassifier(ClassifierMixin, Blend):
     """The recommended classifier. It is this project's own, not the TCL paper's.
@@ -42,6 +44,9 @@ class TCLClassifier(ClassifierMixin, Blend):
     def _encode_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, int]:
         self.classes_, codes = class_target(y, n_rows)
         return codes, len(self.classes_)
+
+    def _is_unsure(self, X: Table) -> np.ndarray:
+        return self._output(X).max(axis=1) < SURE
 
     def predict_proba(self, X: Table) -> np.ndarray:
         """Each row's probability of each of `classes_`."""

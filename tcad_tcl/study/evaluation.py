@@ -99,15 +99,15 @@ def evaluate_predictors(
         Names, or a mapping from a name to `(X, y)`.
     shift
         "ood" is the TCL paper's split, "boundary" a harder one whose test rows lie between the
-        classes, and "none" a random one. "validation" tests on a third of the training rows, for
-        tuning.
+        classes, and "none" a random one. "natural" is for the tasks in `data.NATURAL_SHIFT`.
+        "validation" tests on a third of the training rows, for tuning.
     task
         "classification" or "regression", for your own datasets. By default the estimators decide,
         or else a target with fractions or more than 20 numbers is a quantity.
     **options
         Those of `measure`, and `max_train` to train on a sample.
     """
-    check_option("shift", shift, (*splits.OOD_SHIFTS, "none", "validation"))
+    check_option("shift", shift, (*splits.OOD_SHIFTS, "natural", "none", "validation"))
     check_option("task", task, ("classification", "regression", None))
     _check(methods, datasets, "classification", "regression")
     for name in options.keys() - {"recompute", "save_as", "n_jobs"}:

@@ -65,3 +65,11 @@ def classification_metrics(y: np.ndarray, probabilities: np.ndarray) -> dict[str
 
 def regression_metrics(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     return {"rmse": float(metrics.root_mean_squared_error(y, predicted))}
+
+
+def interval_metrics(y: np.ndarray, bounds: np.ndarray, level: float) -> dict[str, float]:
+    """The share covered, and the interval score: the width, plus a charge for each miss."""
+    low, high = bounds.T
+    misses = np.maximum(low - y, y - high).clip(0)
+    score = high - low + 2 / (1 - level) * misses
+    return {"coverage": float(np.mean(misses == 0)), "interval_score": float(score.mean())}

@@ -149,6 +149,10 @@ def ood_parts(dataset: Dataset, seed: int, shift: str = "ood") -> Parts:
     """A tenth of the in-distribution rows is held out; the split is the same for every seed."""
     if shift == "none":
         is_ood = np.random.default_rng(1).permutation(len(dataset.y)) % 10 == 0
+    elif shift == "natural":
+        if dataset.is_shifted is None:
+            raise ValueError(f"{dataset.name} has no natural shift.")
+        is_ood = dataset.is_shifted
     else:
         is_ood = find_ood(dataset, shift).is_ood
     inside = np.random.default_rng(0).permutation(np.flatnonzero(~is_ood))

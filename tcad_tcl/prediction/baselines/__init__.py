@@ -3,6 +3,7 @@
 from .autoint import AutoInt
 from .dcn import DCN
 from .grownet import GrowNet
+from .native import NativeClassifier, NativeRegressor
 from .pretrained import Pretrained
 from .rtdl import MLP, FTTransformer, ResNet
 from .scarf import SCARF
@@ -17,6 +18,8 @@ __all__ = [
     "AutoInt",
     "FTTransformer",
     "GrowNet",
+    "NativeClassifier",
+    "NativeRegressor",
     "NeuralClassifier",
     "NeuralRegressor",
     "Pretrained",

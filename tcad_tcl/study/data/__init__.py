@@ -14,7 +14,7 @@ import pandas as pd
 from ...core.limits import check_option
 from ...core.table import Table, as_frame
 from ...core.targets import anomaly_target, class_target, looks_continuous, numeric_target
-from . import bundled, readers
+from . import bundled, natural, readers
 from .files import Source, locate, registry
 
 # "prediction" is a classification or a regression, as the target suggests.
@@ -46,6 +46,7 @@ class Dataset:
     checksum: str = ""
     ood: dict[str, Any] = field(default_factory=dict)  # settings for `ood_split`
     is_array: bool = False
+    is_shifted: np.ndarray | None = None  # the test rows, if the dataset has a shift of its own
 
     def as_given(self, rows: pd.DataFrame) -> Table:
         """An estimator gets an array if the dataset was one."""
@@ -115,6 +116,15 @@ PREDICTION = {
     **_table("yahoo_sample", "regression", readers.svmlight),
     **_table("microsoft_sample", "regression", readers.svmlight),
 }
+NATURAL_SHIFT = {
+    "bike": Entry("regression", natural.bike, _pinned("natural/bike/")),
+    "houses_large": Entry("regression", natural.large_houses, _pinned("natural/houses/")),
+    "houses_north": Entry("regression", natural.northern_houses, _pinned("natural/houses/")),
+    "hotels": Entry("classification", natural.hotels, _pinned("natural/hotels/")),
+    "bank": Entry("classification", natural.bank, _pinned("natural/bank/")),
+    "heart": Entry("classification", natural.heart, _pinned("natural/heart/")),
+    "gases": Entry("classification", natural.gases, _pinned("drift/gas_drift/")),
+}
 NOT_RUN = {
     "helena": _rtdl("helena", "classification"),
     "aloi": _rtdl("aloi", "classification"),
@@ -147,8 +157,14 @@ BUNDLED_PREDICTION = {
     "digits": Entry("classification", partial(bundled.table, "digits")),
     "diabetes": Entry("regression", partial(bundled.table, "diabetes")),
 }
-BUNDLED = BUNDLED_ANOMALY | BUNDLED_DRIFT | BUNDLED_PREDICTION
-ENTRIES = ANOMALY | DEVELOPMENT | NATURAL_DRIFT | PREDICTION | NOT_RUN | BUNDLED | CORPUS
+BUNDLED_SHIFT = {
+    "diabetes_heavy": Entry("regression", partial(natural.top_of_bundled, "diabetes", 2)),
+    "cancer_rough": Entry("classification", partial(natural.top_of_bundled, "breast_cancer", 1)),
+}
+BUNDLED = BUNDLED_ANOMALY | BUNDLED_DRIFT | BUNDLED_PREDICTION | BUNDLED_SHIFT
+ENTRIES = (
+    ANOMALY | DEVELOPMENT | NATURAL_DRIFT | PREDICTION | NATURAL_SHIFT | NOT_RUN | BUNDLED | CORPUS
+)
 
 
 @dataclass(frozen=True)
@@ -176,13 +192,19 @@ class Listing:
             y = np.unique(y, return_inverse=True)[1]
         ood = {} if self.is_own else OOD_SETTINGS.get(self.name.removesuffix("_sample"), {})
         is_array = not isinstance(X, pd.DataFrame)
-        return Dataset(self.name, self.task, as_frame(X), y, self.checksum, ood, is_array)
+        has_shift = not (self.is_own or is_array) and natural.SHIFTED in X
+        is_shifted = X.pop(natural.SHIFTED).to_numpy() if has_shift else None
+        return Dataset(
+            self.name, self.task, as_frame(X), y, self.checksum, ood, is_array, is_shifted
+        )
 
 
 def _named(name: str) -> Listing:
     check_option("Each of datasets", name, ENTRIES)
     pins = [source.sha256 for source in ENTRIES[name].sources]
     checksum = hashlib.sha256(str(pins).encode()).hexdigest()[:12]
+    if name in NATURAL_SHIFT:  # one file may hold several tasks
+        checksum += f" {name}"
     if not pins or None in pins:
         checksum = f"{'unpinned' if pins else 'bundled'} {name}"
     return Listing(name, ENTRIES[name], checksum)

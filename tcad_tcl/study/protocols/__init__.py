@@ -1,7 +1,7 @@
 """What can be measured: functions from a dataset, a seed and an estimator to result rows."""
 
 from .detection import best_round, cost, detection, rounds, told_the_true_rate
-from .prediction import inside_the_blend, prediction, under_drift
+from .prediction import inside_the_blend, prediction, trust, under_drift
 from .questions import answered
 from .shift import distances, linear_check, one_distance, ood_difficulty
 
@@ -18,5 +18,6 @@ __all__ = [
     "prediction",
     "rounds",
     "told_the_true_rate",
+    "trust",
     "under_drift",
 ]

@@ -11,10 +11,17 @@ from sklearn.pipeline import Pipeline
 from ...core.table import Table
 from ..cells import Row, versioned
 from ..data import Dataset
-from ..metrics import class_weights, classification_metrics, macro_f1, regression_metrics
+from ..metrics import (
+    class_weights,
+    classification_metrics,
+    interval_metrics,
+    macro_f1,
+    regression_metrics,
+)
 from ..splits import ood_parts
 
 N_DOUBT_BANDS = 4
+LEVEL = 0.9  # of the intervals
 
 
 class Trial:
@@ -112,3 +119,33 @@ def inside_the_blend(dataset: Dataset, seed: int, blend: Any) -> list[Row]:
         alone = {"view": "member", "member": member, "weight": weight}
         rows.append(alone | trial.metrics(parts.held_out))
     return rows
+
+
+def _trust(trial: Trial, rows: np.ndarray, constant: float | None) -> Row:
+    """`constant` is the half-width of the plain conformal interval, for a regression."""
+    X, y = trial.dataset.take(rows), trial.dataset.y[rows]
+    is_doubtful, row = trial.model.doubtful(X), trial.metrics(rows)
+    if constant is None:
+        errors = trial.chances(X).argmax(axis=1) != y
+    else:
+        predicted = trial.model.predict(X)
+        errors = np.abs(predicted - y)
+        plain = predicted[:, None] + [-constant, constant]
+        row |= interval_metrics(y, trial.model.predict_interval(X, LEVEL), LEVEL)
+        row |= {f"constant_{k}": v for k, v in interval_metrics(y, plain, LEVEL).items()}
+    for name, chosen in {"doubtful": is_doubtful, "trusted": ~is_doubtful}.items():
+        row |= {f"{name}_error": errors[chosen].mean()} if chosen.any() else {}
+    return row | {"doubtful_share": is_doubtful.mean()}
+
+
+@versioned(1)
+def trust(dataset: Dataset, seed: int, blend: Any, *, max_train: int | None = None) -> list[Row]:
+    """Doubts and intervals, on held-out rows and under the dataset's natural shift."""
+    parts, trial = ood_parts(dataset, seed, "natural"), Trial(blend, dataset)
+    trial.fit(parts.train[:max_train])
+    constant = None
+    if dataset.task == "regression":
+        errors = trial.model.predict(dataset.take(parts.held_out)) - dataset.y[parts.held_out]
+        constant = float(np.quantile(np.abs(errors), LEVEL, method="weibull"))
+    sides = {"held out": parts.held_out, "shifted": parts.ood}
+    return [{"side": side} | _trust(trial, rows, constant) for side, rows in sides.items()]
