@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,6 +15,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="tcad-tcl", description="Anomalies and predictions on shifted tables.")
+    parser.add_argument("--version", action="version", version=version("tcad-tcl"))
     commands = parser.add_subparsers(dest="command", required=True)
 
     detect = commands.add_parser("detect", help="rank and explain the anomalies in a batch")

@@ -195,3 +195,10 @@ def test_the_summary_reports_the_error_where_the_new_file_has_the_target(batch, 
         unknown.to_csv("batch.csv", index=False)
         assert run(f"{PREDICT} --target {target}")[50:].equals(out)
         assert "hold the target" not in capsys.readouterr().out
+
+
+def test_the_version_is_the_changelogs_latest(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    changelog = Path(__file__).parents[1].joinpath("CHANGELOG.md").read_text()
+    assert changelog.startswith(f"# Changelog\n\n## {capsys.readouterr().out}")

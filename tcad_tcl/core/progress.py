@@ -23,7 +23,10 @@ def showing_progress() -> Iterator[None]:
 
 
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
-    return tqdm(items, label, total, leave=False, delay=1.5) if _SHOWN.get() else items
+    """`disable=None` draws the bar only on a terminal, so that a log stays readable."""
+    return (
+        tqdm(items, label, total, leave=False, delay=1.5, disable=None) if _SHOWN.get() else items
+    )
 
 
 def chunks(matrix: np.ndarray, label: str, min_width: int = 1) -> Iterable[slice]:
