@@ -14,7 +14,7 @@ from tcad_tcl.detection import tcad
 from tcad_tcl.detection.masked_autoencoder import DualTaskAutoencoder
 from tcad_tcl.study import checks, published, published_methods, store
 from tcad_tcl.study.__main__ import main
-from tcad_tcl.study.data import ANOMALY
+from tcad_tcl.study.data import ANOMALY, SET_ASIDE
 from tcad_tcl.study.report.statistics import by_dataset, loss, means, merit, ranks
 from tcad_tcl.study.report.tables import reported
 
@@ -163,6 +163,13 @@ def test_the_transcribed_cells_give_the_printed_means(table):
     assert (cells.groupby("method").mean() - rows.loc["printed mean"]).abs().max(axis=None) < 0.005
 
 
+def unseen(shift):
+    """On the tables set aside: our detector's mean, and the best peer's."""
+    rows = committed("beyond_detection").query("batch_anomalies.isna() and shift == @shift")
+    auc = means(rows[rows["dataset"].isin(SET_ASIDE)], "auc_roc")
+    return auc.pop("AdaptiveDetector"), auc.max()
+
+
 def test_the_readmes_figures_are_those_of_the_rows():
     auc = means(committed("main_results"), "auc_roc")
     unadapted = means(committed("ablations").query("variant == 'w/o TTCL'"), "auc_roc")["TCAD"]
@@ -186,6 +193,7 @@ def test_the_readmes_figures_are_those_of_the_rows():
         ],
         list(auc[peers]),
         list(means(no_shift, "auc_roc")[peers]),
+        [len(SET_ASIDE), *unseen("cluster"), *unseen("none")],
         [
             (merits[ours] > merits["CatBoost"]).sum(),
             len(merits),
