@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist
-from sklearn.neighbors import NearestNeighbors
 
 from ..core.progress import chunks
 from ..core.reference import N_NEIGHBOURS
@@ -54,7 +54,8 @@ class Jury:
         self._known, self._answers = known, answers
         reference = known.reference
         points = reference.space.place(answers.rows.matrix)
-        self._index = NearestNeighbors(n_neighbors=min(N_NEIGHBOURS, len(points))).fit(points)
+        self._index = KDTree(points)
+        self._ranks = list(range(1, min(N_NEIGHBOURS, len(points)) + 1))
         paired = at_most(reference.points, N_PAIRED_ROWS, np.random.default_rng(0))
         self._reach = np.quantile(pdist(paired), REACH_SHARE)
 
@@ -65,7 +66,7 @@ class Jury:
     def _vote(self, batch: Batch, chunk: slice) -> tuple[np.ndarray, ...]:
         matrix, found = batch.matrix[chunk], batch.judged_by(self._known).take(chunk)
         answers, reference = self._answers, self._known.reference
-        distances, nearest = self._index.kneighbors(reference.space.place(matrix))
+        distances, nearest = self._index.query(reference.space.place(matrix), self._ranks)
         labels, to_known = answers.labels[nearest], found.distances[:, None] * reference.unit
         has_vote = distances < np.minimum(to_known, self._reach)
         margin = np.sum(has_vote * (2 * labels - 1), axis=1)
