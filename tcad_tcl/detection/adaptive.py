@@ -258,6 +258,7 @@ class AdaptiveDetector(Detector):
         has_answers = len(answers.labels) > 0
         self._jury = Jury(memory.trusted, answers) if has_answers else None
         self._belief = Belief(scorer, batch, answers, self._rng()) if has_answers else None
+        self._verdicts(batch)  # now, so that scoring this batch leaves the detector as it is
         self._latest_scores = self._scores(batch)
         self._calibrate()
 
