@@ -69,11 +69,20 @@ class Number:
         return z[:, None]
 
 
+def _labels(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each cell's number among the distinct spellings, and the level that each spelling means."""
+    cells, spellings = pd.factorize(column.astype("string"), use_na_sentinel=False)
+    text = as_text(pd.Series(spellings)).str.normalize("NFC").fillna("")
+    text = text.replace({"yes": "true", "no": "false"})
+    return cells, text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+
+
 class Category:
     """One indicator for each common level, one for the rare levels, and one for new levels."""
 
     def __init__(self, column: pd.Series) -> None:
-        counts = self._labels(column).value_counts().sort_index()
+        cells, labels = _labels(column)
+        counts = labels.take(cells).value_counts().sort_index()
         check_limit(len(counts), MAX_CATEGORIES, f"categories in column {column.name!r}")
         counts = counts.sort_values(ascending=False, kind="stable")
         self.levels = counts.index
@@ -85,16 +94,10 @@ class Category:
         self.n_common = min(int((counts > FEW_ROWS).sum()), self.n_slots - 1)
         self.width = self.n_slots + 1
 
-    @staticmethod
-    def _labels(column: pd.Series) -> pd.Series:
-        cells, spellings = pd.factorize(column.astype("string"), use_na_sentinel=False)
-        text = as_text(pd.Series(spellings)).str.normalize("NFC").fillna("")
-        text = text.replace({"yes": "true", "no": "false"})
-        return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True).take(cells)
-
     def codes(self, column: pd.Series) -> np.ndarray:
         """Each row's level, commonest first; -1 for a level that training lacked."""
-        return self.levels.get_indexer(self._labels(column))
+        cells, labels = _labels(column)
+        return self.levels.get_indexer(labels)[cells]
 
     def encode(self, column: pd.Series, far: float) -> np.ndarray:
         codes = self.codes(column)

@@ -3,12 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from joblib import cpu_count
-from scipy.spatial import KDTree
-from sklearn.neighbors import NearestNeighbors
 
 from .progress import chunks
 from .sampling import at_most
+from .search import Search
 from .space import Space
 from .table import distinct_rows
 
@@ -60,11 +58,8 @@ class Reference:
         self.space = Space(rows, n_training, is_pooled)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
         self.points = self.space.place(rows)
-        self._slack = POOLED_SLACK if is_pooled else SLACK * (len(rows) > MAX_EXACT_ROWS)
-        if rows.shape[1] <= (14 if self._slack else 10):
-            self.index = KDTree(self.points, leafsize=32, balanced_tree=False)
-        else:
-            self.index = NearestNeighbors(algorithm="brute").fit(self.points)
+        slack = POOLED_SLACK if is_pooled else SLACK * (len(rows) > MAX_EXACT_ROWS)
+        self._search = Search(self.points, slack)
         self.unit = 1.0
         self.own_rows = at_most(rows[:n_training], MAX_CALIBRATION_ROWS, np.random.default_rng(0))
         own = self.match(self.own_rows)
@@ -83,7 +78,7 @@ class Reference:
 
     def _match(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         points = self.space.place(matrix)
-        distances, nearest = self._nearest(points)
+        distances, nearest = self._search.nearest(points, self.k + 1)
         is_known = (self.rows[nearest[:, 0]] == matrix).all(axis=1)
         total = distances[:, :-1].sum(axis=1)
         total[is_known] = self._left_out(nearest[is_known])
@@ -100,13 +95,6 @@ class Reference:
             gaps[(self.rows[column] == rows).all(axis=1)] = 0  # exactly, whatever the rounding
             total += np.sqrt(np.vecdot(gaps, gaps) + np.vecdot(gaps, pull) ** 2)
         return total
-
-    def _nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The distances and positions of the k + 1 nearest known rows."""
-        if not isinstance(self.index, KDTree):
-            return self.index.kneighbors(points, self.k + 1)
-        workers = cpu_count() if len(points) > 1000 else 1
-        return self.index.query(points, self.k + 1, eps=self._slack, workers=workers)
 
     def _excess(self, matrix: np.ndarray) -> np.ndarray:
         """The squared cost of lying far outside a column's range, which asinh would hide."""

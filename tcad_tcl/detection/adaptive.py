@@ -12,13 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 from ..core.limits import MAX_QUESTIONS, check_count, check_limit, check_option
 from ..core.reference import representative_rows
 from ..core.sampling import RandomState, at_most, draw_seed
-from ..core.table import Table, TableEncoder
+from ..core.table import Table, TableEncoder, distinct_rows
 from ..core.targets import answer_labels, marked_anomalies
 from .answers import UNANSWERED, Answers, Jury, Verdicts
 from .base import Detector, alarm_threshold
 from .batch import Batch
 from .belief import Belief
-from .evidence.sides import fingerprints
 from .groups import FENCE, MIN_CORE_ROWS, Group, looseness
 from .memory import NO_GROUP, Members, Memory, State
 from .report import report_of
@@ -119,8 +118,8 @@ class AdaptiveDetector(Detector):
         batch = self._rows(X)
         if batch is not self._memory.latest and len(batch.matrix) >= MIN_BATCH_ROWS:
             return copy.deepcopy(self).adapt(X).ask(X, n)
-        distinct = np.unique(fingerprints(batch.matrix), return_index=True)[1]
-        unanswered = np.sort(distinct[self._verdicts(batch).given[distinct] == UNANSWERED])
+        distinct, _ = distinct_rows(batch.matrix)
+        unanswered = distinct[self._verdicts(batch).given[distinct] == UNANSWERED]
         if not len(unanswered):
             return unanswered
         # A sample may miss rare anomalies, so the highest scores always take part.
@@ -179,7 +178,14 @@ class AdaptiveDetector(Detector):
 
         The status is "anomaly", "new pattern" (in a group that is held or accepted) or "normal".
         """
-        return self._report(X, self._rows(X))
+        batch = self._rows(X)
+        scores, memory = self._scores(batch), self._memory
+        is_high = scores > self.threshold_
+        if self.contamination is None:  # whatever the batch looks like, it excuses no far row
+            rare = alarm_threshold(memory.trusted.own_scores, self.false_alarm_rate)
+            is_high |= batch.judged_by(memory.trusted).scores > max(rare, self._fence)
+        novelty = batch.judged_by(memory.original).scores
+        return report_of(X, scores, novelty, is_high, memory.members(batch), self._verdicts(batch))
 
     def standing(self, X: Table) -> tuple[Members, Verdicts]:
         """What groups and answers say of each row, for a detector that brings its own scores."""
@@ -195,12 +201,8 @@ class AdaptiveDetector(Detector):
         return np.random.default_rng(self._seed)
 
     def _rows(self, X: Table) -> Batch:
-        matrix = self._matrix(X)
-        return (
-            self._memory.latest
-            if np.array_equal(matrix, self._memory.latest.matrix)
-            else Batch(matrix)
-        )
+        matrix, latest = self._matrix(X), self._memory.latest
+        return latest if np.array_equal(matrix, latest.matrix) else Batch(matrix)
 
     def _scores(self, batch: Batch) -> np.ndarray:
         if self._belief:
@@ -209,15 +211,6 @@ class AdaptiveDetector(Detector):
         if_rejected = np.maximum(scored.scores, batch.judged_by(self._memory.original).scores)
         states = [members.is_held, members.is_rejected]
         return np.select(states, [scored.if_held, if_rejected], scored.scores)
-
-    def _report(self, X: Table, batch: Batch) -> pd.DataFrame:
-        scores, memory = self._scores(batch), self._memory
-        is_high = scores > self.threshold_
-        if self.contamination is None:  # whatever the batch looks like, it excuses no far row
-            rare = alarm_threshold(memory.trusted.own_scores, self.false_alarm_rate)
-            is_high |= batch.judged_by(memory.trusted).scores > max(rare, self._fence)
-        novelty = batch.judged_by(memory.original).scores
-        return report_of(X, scores, novelty, is_high, memory.members(batch), self._verdicts(batch))
 
     def _verdicts(self, batch: Batch) -> Verdicts:
         return batch.judged_by(self._jury) if self._jury else Verdicts.none(len(batch.matrix))
@@ -239,22 +232,11 @@ class AdaptiveDetector(Detector):
 
     def _update(self) -> None:
         """Rebuild what the latest batch, decision or answer has outdated."""
-        memory, batch, answers, scorer = (
-            self._memory,
-            self._memory.latest,
-            self._answers,
-            self._scorer,
-        )
+        memory, answers, scorer = self._memory, self._answers, self._scorer
         memory.rebuild()
-        judges = memory.original, memory.trusted, memory.atlas, scorer, scorer.known
-        for rows in (
-            batch,
-            answers.rows,
-            memory.original.own,
-            memory.trusted.own,
-            scorer.known.own,
-        ):
-            rows.keep_only(*judges)
+        batch, novelties = memory.latest, (memory.original, memory.trusted, scorer.known)
+        for rows in (batch, answers.rows, *(novelty.own for novelty in novelties)):
+            rows.keep_only(*novelties, memory.atlas, scorer)
         has_answers = len(answers.labels) > 0
         self._jury = Jury(memory.trusted, answers) if has_answers else None
         self._belief = Belief(scorer, batch, answers, self._rng()) if has_answers else None

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
+import pandas as pd
 from scipy.spatial.distance import pdist
 
 from ..core.progress import chunks
 from ..core.reference import N_NEIGHBOURS
 from ..core.sampling import at_most
+from ..core.search import Search
 from .batch import Batch
 from .evidence.sides import fingerprints
 from .groups import FENCE
@@ -17,6 +18,7 @@ from .novelty import Novelty
 UNANSWERED = -1
 N_PAIRED_ROWS = 300  # enough for a quantile of the distances between known rows
 REACH_SHARE = 0.9  # an answer reaches as far as this share of those distances
+MAX_VOTERS = 8_192  # of the answers. Past it a sample votes, so that the cost stays linear
 NEAR_COPY = 0.5  # of a row's distance from the known rows
 
 
@@ -28,9 +30,13 @@ class Answers:
     def extended(self, matrix: np.ndarray, labels: np.ndarray) -> "Answers":
         """Where a row is answered twice, the later answer stands."""
         matrix, labels = np.vstack([self.rows.matrix, matrix]), np.append(self.labels, labels)
-        from_the_end = np.unique(fingerprints(matrix)[::-1], return_index=True)[1]
-        kept = np.sort(len(matrix) - 1 - from_the_end)
-        return Answers(Batch(matrix[kept]), labels[kept])
+        is_latest = ~pd.Index(fingerprints(matrix)).duplicated(keep="last")
+        return Answers(Batch(matrix[is_latest]), labels[is_latest])
+
+    def given(self, matrix: np.ndarray) -> np.ndarray:
+        """Each row's own answer, or UNANSWERED."""
+        by_row = pd.Series(self.labels, index=fingerprints(self.rows.matrix))
+        return by_row.reindex(fingerprints(matrix), fill_value=UNANSWERED).to_numpy()
 
 
 @dataclass(frozen=True)
@@ -52,29 +58,31 @@ class Jury:
 
     def __init__(self, known: Novelty, answers: Answers) -> None:
         self._known, self._answers = known, answers
-        reference = known.reference
-        points = reference.space.place(answers.rows.matrix)
-        self._index = KDTree(points)
-        self._ranks = list(range(1, min(N_NEIGHBOURS, len(points)) + 1))
-        paired = at_most(reference.points, N_PAIRED_ROWS, np.random.default_rng(0))
+        reference, rng = known.reference, np.random.default_rng(0)
+        paired = at_most(reference.points, N_PAIRED_ROWS, rng)
         self._reach = np.quantile(pdist(paired), REACH_SHARE)
+        # Each verdict has its own share of the seats, so that the rarer one is not crowded out.
+        sides = [np.flatnonzero(answers.labels == label) for label in (0, 1)]
+        voters = np.sort(np.concatenate([at_most(side, MAX_VOTERS // 2, rng) for side in sides]))
+        self._labels, rows = answers.labels[voters], Batch(answers.rows.matrix[voters])
+        self._novelties = rows.judged_by(known).scores
+        self._search = Search(reference.space.place(rows.matrix))
 
     def judge(self, batch: Batch) -> Verdicts:
         parts = [self._vote(batch, chunk) for chunk in chunks(batch.matrix, "Comparing answers")]
-        return Verdicts(*map(np.concatenate, zip(*parts, strict=True)))
+        votes = map(np.concatenate, zip(*parts, strict=True))
+        return Verdicts(self._answers.given(batch.matrix), *votes)
 
     def _vote(self, batch: Batch, chunk: slice) -> tuple[np.ndarray, ...]:
         matrix, found = batch.matrix[chunk], batch.judged_by(self._known).take(chunk)
-        answers, reference = self._answers, self._known.reference
-        distances, nearest = self._index.query(reference.space.place(matrix), self._ranks)
-        labels, to_known = answers.labels[nearest], found.distances[:, None] * reference.unit
+        reference, k = self._known.reference, min(N_NEIGHBOURS, len(self._labels))
+        distances, nearest = self._search.nearest(reference.space.place(matrix), k)
+        labels, to_known = self._labels[nearest], found.distances[:, None] * reference.unit
         has_vote = distances < np.minimum(to_known, self._reach)
         margin = np.sum(has_vote * (2 * labels - 1), axis=1)
 
         accuses = (labels == 1) & (distances < NEAR_COPY * to_known)
         # An ordinary row cannot speak for a novel one, nor a novel row for one far beyond it.
-        theirs = answers.rows.judged_by(self._known).scores[nearest]
+        theirs = self._novelties[nearest]
         vouches = has_vote & (labels == 0) & (theirs > 1) & (found.scores[:, None] < FENCE * theirs)
-        is_same = (answers.rows.matrix[nearest[:, 0]] == matrix).all(axis=1)
-        given = np.where(is_same, labels[:, 0], UNANSWERED)
-        return given, (margin > 0) & accuses.any(axis=1), (margin < 0) & vouches.any(axis=1)
+        return (margin > 0) & accuses.any(axis=1), (margin < 0) & vouches.any(axis=1)

@@ -29,7 +29,7 @@ class Prior:
 
     # Before any answer it follows the score's normal quantile in the batch, loosely enough for a
     # few answers to overturn it.
-    slope: float = 0.35
+    slope: float = 0.6
     intercept: float = -0.9
     # Variances: an answer spreads to rows with like signs, to rows with like values, and to all.
     like_signs: float = 0.5

@@ -36,9 +36,8 @@ class Novelty:
     def __init__(self, rows: np.ndarray, n_training: int | None = None) -> None:
         self.reference = reference = Reference(rows, n_training)
         space = reference.space
-        ridge = (
-            RIDGE if 2 * rows.shape[1] < len(rows) else SHRINKAGE
-        )  # or relations arise by chance
+        is_tall = 2 * rows.shape[1] < len(rows)  # or else relations arise by chance
+        ridge = RIDGE if is_tall else SHRINKAGE
         self._precision = (space.axes / (space.variances.clip(0) + ridge)) @ space.axes.T
         residuals = self._residuals(rows.clip(*space.bulk), np.ones(len(rows), dtype=bool))
         top_two = np.partition(residuals, -2, axis=0)[-2:]

@@ -102,3 +102,12 @@ def test_bad_answers_are_refused_and_change_nothing(y, message):
     with pytest.raises(ValueError, match=message):
         detector.tell(rows, y)
     assert detector.report(rows).equals(before)
+
+
+def test_past_the_jurys_size_every_answer_holds_and_the_rare_verdict_still_votes(monkeypatch):
+    monkeypatch.setattr("tcad_tcl.detection.answers.MAX_VOTERS", 40)
+    batch, y = day(10, n_new=600, n_attacks=8)
+    detector = fitted().adapt(batch).tell(batch, y)
+    np.testing.assert_array_equal(detector.predict(batch), y)
+    assert detector.predict(batch[y == 1] + 0.01).all()
+    assert len(detector._jury._labels) == 20 + 8
