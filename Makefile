@@ -1,6 +1,8 @@
 PROFILE ?= paper
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 JOBS ?= 2
+# On Linux, PyPI's PyTorch brings about 3 GB of CUDA packages, which only a GPU can use.
+CPU_TORCH ?= https://download.pytorch.org/whl/cpu
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 STAGE := _build/source
@@ -21,8 +23,15 @@ endif
 .PHONY: install book test check reproduce benchmarks weigher
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
-	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+# An environment that another Python made starts again.
+.venv/installed: pyproject.toml constraints.txt .python-version
+	@$(PYTHON) -V | grep -F "Python $$(cat .python-version)." || \
+		{ echo "Set PYTHON to a Python $$(cat .python-version)."; exit 1; }
+	test "$$(.venv/bin/python -V 2>&1)" = "$$($(PYTHON) -V)" || $(PYTHON) -m venv --clear .venv
+ifeq ($(shell uname -s)$(shell command -v nvidia-smi),Linux)
+	.venv/bin/pip install --quiet --constraint constraints.txt --no-deps --retries 0 \
+		--index-url $(CPU_TORCH) torch || echo "PyTorch's CPU build is out of reach; using PyPI's."
+endif
 	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[test]'
 	touch $@
 
@@ -37,8 +46,8 @@ book: install
 	cp notebooks/*.ipynb "$(SHOWN)"/*.csv _build/html/files
 
 $(STAGE)/notebooks/%.ipynb: notebooks/%.ipynb
-	$(EXECUTE) TCAD_TCL_RECORD="$(SHOWN)" .venv/bin/papermill $< $@ \
-		-p profile $(PROFILE) --no-progress-bar --log-level ERROR
+	$(EXECUTE) TCAD_TCL_RECORD="$(SHOWN)" TCAD_TCL_EXPORT=_build/exports/$* \
+		.venv/bin/papermill $< $@ -p profile $(PROFILE) --no-progress-bar --log-level ERROR
 
 test: install
 	.venv/bin/ruff check

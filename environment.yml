@@ -3,8 +3,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
-  - pytorch-cpu>=2.6
+  - python=3.14
   - pip
-  - pip:  # conda-forge's pyod and xgboost are too old
+  - pip:
+      - --constraint constraints.txt
       - --editable .[book]

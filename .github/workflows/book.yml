@@ -13,19 +13,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
-      - name: Install PyTorch without CUDA
-        run: |
-          python -m venv .venv
-          .venv/bin/pip install -c constraints.txt --no-deps torch --index-url https://download.pytorch.org/whl/cpu
+          python-version-file: .python-version
       - run: .ci/run
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
+  # Needs Settings > Pages > Source set to "GitHub Actions".
   publish:
     if: github.ref == 'refs/heads/main'
     needs: check
@@ -38,4 +35,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

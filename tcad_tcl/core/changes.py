@@ -49,6 +49,8 @@ def changed_columns(
         is_stuck = now == 1 and usual < 1 - MIN_MOVE
         if is_stuck or (now >= STUCK_SHARE and usual <= RARE_SHARE):
             frozen.append(name)
-        elif (gap := max(map(_largest_gap, np.sort(before.T), np.sort(after.T)))) > least:
+            continue
+        gaps = map(_largest_gap, np.sort(before.T), np.sort(after.T), strict=True)
+        if (gap := max(gaps)) > least:
             moved[name] = gap
     return sorted(moved, key=lambda name: -moved[name]), frozen

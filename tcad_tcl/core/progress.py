@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
 
-T = TypeVar("T")
 CHUNK_CELLS = 2**20  # bounds the working memory, whatever the number of rows
 _SHOWN = ContextVar("progress", default=False)
 
@@ -22,7 +20,7 @@ def showing_progress() -> Iterator[None]:
         _SHOWN.reset(token)
 
 
-def track(items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
+def track[T](items: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
     """`disable=None` draws the bar only on a terminal, so that a log stays readable."""
     return (
         tqdm(items, label, total, leave=False, delay=1.5, disable=None) if _SHOWN.get() else items

@@ -27,7 +27,7 @@ class Answers:
     rows: Batch
     labels: np.ndarray  # 1 for an anomaly
 
-    def extended(self, matrix: np.ndarray, labels: np.ndarray) -> "Answers":
+    def extended(self, matrix: np.ndarray, labels: np.ndarray) -> Answers:
         """Where a row is answered twice, the later answer stands."""
         matrix, labels = np.vstack([self.rows.matrix, matrix]), np.append(self.labels, labels)
         is_latest = ~pd.Index(fingerprints(matrix)).duplicated(keep="last")
@@ -46,7 +46,7 @@ class Verdicts:
     is_vouched: np.ndarray  # of the same new kind as a normal row
 
     @classmethod
-    def none(cls, n_rows: int) -> "Verdicts":
+    def none(cls, n_rows: int) -> Verdicts:
         return cls(np.full(n_rows, UNANSWERED), *np.zeros((2, n_rows), dtype=bool))
 
 

@@ -10,7 +10,7 @@ Finding = TypeVar("Finding", covariant=True)
 class Judge(Protocol[Finding]):
     """A judge never changes once it is built."""
 
-    def judge(self, batch: "Batch") -> Finding: ...
+    def judge(self, batch: Batch) -> Finding: ...
 
 
 class Batch:

@@ -25,7 +25,7 @@ class Novelties:
     neighbours: np.ndarray
     is_known: np.ndarray
 
-    def take(self, rows: slice | np.ndarray) -> "Novelties":
+    def take(self, rows: slice | np.ndarray) -> Novelties:
         return Novelties(*(values[rows] for values in vars(self).values()))
 
 

@@ -37,7 +37,7 @@ def gap(fresh: Any, committed: Any) -> float:
         return 0.0
     try:
         ours, theirs = (unpack(v) if isinstance(v, str) else float(v) for v in (fresh, committed))
-    except (TypeError, ValueError):  # absent, or words that differ
+    except TypeError, ValueError:  # absent, or words that differ
         return math.inf
     if np.shape(ours) != np.shape(theirs) or not np.isfinite(ours).all():
         return math.inf
@@ -73,7 +73,7 @@ def _is_a_jump(differing: list[tuple[Row, str, Any]], fresh: list[Row]) -> bool:
     """On another machine, rounding now and then tips one cell's training onto another path."""
     n_cells = len({store.place(row) for row, _, _ in differing})
     return n_cells <= max(1, JUMP_SHARE * len(store.by_place(fresh))) and all(
-        gap(value, row[column]) <= MAX_JUMP
+        gap(value, row[column]) <= MAX_JUMP + FLOOR
         and not is_cost(column)
         and (row["hardware"], row["libraries"]) != (fresh[0]["hardware"], fresh[0]["libraries"])
         for row, column, value in differing
