@@ -8,13 +8,14 @@ from tcad_tcl.core.limits import check_option
 from tcad_tcl.study import store
 from tcad_tcl.study.jobs import environment
 
-from . import interfaces, noise, scaling, training
+from . import interfaces, noise, predictors, scaling, training
 
 BENCHMARKS = {
     "mcm": training.mcm,
     "tcad": training.tcad,
     "tcl": training.tcl,
     "adaptive": scaling.adaptive,
+    "predictors": predictors.beside_catboost,
     "scaling": scaling.tenfold,
     "interfaces": interfaces.commands,
     "book": interfaces.book,

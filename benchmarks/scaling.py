@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from pyod.models.knn import KNN
+from sklearn.base import is_classifier, is_regressor
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
@@ -72,7 +73,7 @@ def _fit_and_apply(name: str, n_rows: int) -> Row:
     model = getattr(tcad_tcl, name)(random_state=0, **ESTIMATORS[name])
 
     def run() -> None:
-        model.fit(X, y)
+        model.fit(X, y if is_classifier(model) or is_regressor(model) else None)
         if hasattr(model, "adapt"):
             model.adapt(X)
         (model.transform if name == "TCL" else model.predict)(X)

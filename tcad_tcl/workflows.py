@@ -176,7 +176,7 @@ def predict(
     **settings: Any,
 ) -> Outcome:
     """Learn a column from the others and predict it. `settings` go to the predictor."""
-    from .prediction.classifier import TCLClassifier  # loads torch
+    from .prediction.classifier import TCLClassifier  # slow to load, and `detect` has no need
     from .prediction.regressor import TCLRegressor
 
     is_category = target.strip().lower() in (name.strip().lower() for name in categories)
@@ -186,15 +186,7 @@ def predict(
     X = without(train, ignore, target, id_column)[has_target]
     model: Any = (TCLRegressor if task == "regression" else TCLClassifier)(**settings)
     model.fit(X, y[has_target])
-    if task == "regression":
-        result = pd.DataFrame({"prediction": model.predict(new)})
-        result[["low", "high"]] = model.predict_interval(new)
-    else:
-        chances = model.predict_proba(new)
-        result = pd.DataFrame(chances, columns=[f"probability_{c}" for c in model.classes_])
-        result.insert(0, "prediction", model.classes_[chances.argmax(axis=1)])
-    result["ood_score"] = model.ood_score(new)
-    result["doubtful"] = model.doubtful(new).astype(int)
+    result = model.report(new).reset_index(drop=True).astype({"doubtful": int})
     summary = summaries.of_prediction(model, X, new, result, target, (~has_target).sum())
     with suppress(ValueError):  # the new file need not hold the target, or may hold a placeholder
         summary += summaries.of_errors(result, _target(new, target, task)[0])

@@ -20,8 +20,8 @@ from .tasks import MAX_TRAIN, TABLES
 N_QUESTIONS, N_ROWS = 10, 600
 PRIORS = {
     "in use": Prior(),
-    "more trust in the score": Prior(slope=0.6),
-    "less trust in the score": Prior(slope=0.2),
+    "more trust in the score": Prior(slope=0.9),
+    "less trust in the score": Prior(slope=0.35),
     "no spread by signs": Prior(like_signs=0),
     "no spread by values": Prior(like_values=0),
     "more trust in answers": Prior(noise=0.2),

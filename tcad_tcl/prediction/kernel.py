@@ -17,7 +17,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from .problem import Problem
 
 # The solves are cubic in rows and columns, so these bound the time.
-MAX_CENTRES, MAX_TRIAL_ROWS, MAX_COLUMNS, MAX_GRADIENTS = 3_000, 1_000, 128, 8
+MAX_CENTRES, MAX_TRIAL_ROWS, MAX_COLUMNS, MAX_GRADIENTS = 1_500, 600, 128, 8
 N_TRIALS = 3
 RIDGES = (0.001, 0.02, 0.15)
 BANDWIDTH = 4.0  # in typical distances between rows
@@ -79,10 +79,10 @@ class Kernel:
         rows = rng.permutation(rows)[:MAX_CENTRES]
         held_out = rng.permutation(held_out)[:MAX_TRIAL_ROWS]
         self.columns = np.argsort(-self.importances, kind="stable")[:MAX_COLUMNS]
-        targets = problem.y[:, None] if problem.d_out == 1 else np.eye(problem.d_out)[problem.y]
-        self.mean = targets[rows].mean(axis=0, dtype=float)
-        x, t = self._inputs(problem.matrix[rows]), targets[rows] - self.mean
-        x_held, t_held = self._inputs(problem.matrix[held_out]), targets[held_out] - self.mean
+        self.mean = problem.targets(rows).mean(axis=0, dtype=float)
+        x, t = self._inputs(problem.matrix[rows]), problem.targets(rows) - self.mean
+        x_held = self._inputs(problem.matrix[held_out])
+        t_held = problem.targets(held_out) - self.mean
 
         trials = self._trials(x, t, x_held, t_held, rng)
         _, ridge, self.metric = min(trials, key=lambda trial: trial[0])

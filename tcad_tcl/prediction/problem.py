@@ -1,9 +1,7 @@
 """What each member of the blend learns from."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import lightgbm
 import numpy as np
 
 
@@ -14,10 +12,6 @@ class Problem:
     d_out: int  # 1 for regression
     seed: int
 
-    @cached_property
-    def binned(self) -> lightgbm.Dataset:
-        """The columns as LightGBM's histograms, which all the trees share."""
-        settings = {"verbose": -1, "feature_pre_filter": False, "min_data_in_bin": 1}
-        return lightgbm.Dataset(
-            self.matrix, self.y, params=settings | {"seed": self.seed}
-        ).construct()
+    def targets(self, rows: np.ndarray) -> np.ndarray:
+        """A column for each output: the values, or each class's indicator."""
+        return self.y[rows, None] if self.d_out == 1 else np.eye(self.d_out)[self.y[rows]]

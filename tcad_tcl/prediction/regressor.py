@@ -1,5 +1,6 @@
 """TCLRegressor."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,22 @@ from ..core.limits import check_share
 from ..core.table import Table
 from ..core.targets import numeric_target
 from .blend import Blend
+from .far_rows import continued
+from .held_out import HeldOut
+from .problem import Problem
 from .trust import Spread
 
+LEVEL = 0.9
 STEEPNESS = 1.5  # an effect that bends is steeper than a straight one of the same size
 UNSURE = 2.0  # times the error of an average held-out row
 
 
 class TCLRegressor(RegressorMixin, Blend):
-    """The recommended regressor: `TCLClassifier`'s design and parameters, for squared error."""
+    """The recommended regressor: `TCLClassifier`'s design and parameters, for squared error.
+
+    Its random trees learn what the linear model leaves. Past the training range it carries on a
+    trend that was still running at the edge.
+    """
 
     def _encode_target(self, y: Any, n_rows: int) -> tuple[np.ndarray, int]:
         values = numeric_target(y, n_rows)
@@ -27,28 +36,39 @@ class TCLRegressor(RegressorMixin, Blend):
 
     def predict(self, X: Table) -> np.ndarray:
         """Each row's predicted value."""
-        return self._output(X)[:, 0] * self._std + self._mean
+        return self._matrix_and_output(X)[1][:, 0] * self._std + self._mean
 
-    def predict_interval(self, X: Table, level: float = 0.9) -> np.ndarray:
+    def predict_interval(self, X: Table, level: float = LEVEL) -> np.ndarray:
         """A low and a high value for each row, between which the truth lies about this often.
 
         That holds for rows like the training rows. Beyond their range the interval widens, but
         nothing is guaranteed.
         """
         check_share("level", level)
-        matrix, output = self._matrix(X), self._output(X)
+        return self._interval(X, *self._matrix_and_output(X), level)
+
+    def _interval(
+        self, X: Table, matrix: np.ndarray, output: np.ndarray, level: float
+    ) -> np.ndarray:
         sizes = self._spread.relative(np.hstack([matrix, output]))
-        # Trees go flat past the range, while the target may keep moving, even where it was quiet.
+        # Past the range the target may move in ways that training never showed.
         drift = STEEPNESS * self._coverage.drift(X, matrix) * sizes.clip(1)
         half_widths = np.hypot(
             self._spread.half_width(level) * sizes, ndtri((1 + level) / 2) * drift
         )
         return (output + np.outer(half_widths, [-1, 1])) * self._std + self._mean
 
-    def _learn_errors(
-        self, matrix: np.ndarray, output: np.ndarray, y: np.ndarray, rng: np.random.Generator
-    ) -> None:
-        self._spread = Spread().fit(np.hstack([matrix, output]), np.abs(output[:, 0] - y), rng)
+    def _learn_trust(self, problem: Problem, held_out: HeldOut, rng: np.random.Generator) -> None:
+        self._range = problem.matrix.min(axis=0), problem.matrix.max(axis=0)
+        errors = np.abs(held_out.blended[:, 0] - held_out.y)
+        self._spread = Spread().fit(np.hstack([held_out.matrix, held_out.blended]), errors, rng)
 
-    def _is_unsure(self, X: Table) -> np.ndarray:
-        return self._spread.relative(np.hstack([self._matrix(X), self._output(X)])) > UNSURE
+    def _output(self, widened: np.ndarray) -> np.ndarray:
+        return continued(self._blended, partial(self._member, "linear"), widened, *self._range)
+
+    def _is_unsure(self, matrix: np.ndarray, output: np.ndarray) -> np.ndarray:
+        return self._spread.relative(np.hstack([matrix, output])) > UNSURE
+
+    def _columns(self, X: Table, matrix: np.ndarray, output: np.ndarray) -> dict[str, np.ndarray]:
+        low, high = self._interval(X, matrix, output, LEVEL).T
+        return {"prediction": output[:, 0] * self._std + self._mean, "low": low, "high": high}

@@ -57,8 +57,7 @@ class Spread:
 
     def fit(self, inputs: np.ndarray, errors: np.ndarray, rng: np.random.Generator) -> Self:
         """Each half of the rows is graded by trees that learned from the other."""
-        self._mean = float(errors.mean()) or 1e-9
-        sizes = np.maximum(errors / self._mean, LEAST_ERROR)
+        sizes = np.maximum(errors / (errors.mean() or 1.0), LEAST_ERROR)
         settings = SPREAD_TREES | {"verbose": -1, "deterministic": True, "force_col_wise": True}
         n_trees = min(MAX_SPREAD_TREES, 1 + len(errors) // ROWS_A_TREE)
         in_first = rng.permutation(len(errors)) % 2 == 0

@@ -50,9 +50,7 @@ def records(table: pd.DataFrame) -> list[Row]:
 def read(path: Path) -> list[Row]:
     """A file's rows, in today's format."""
     texts = dict.fromkeys([*LABELS, "trial", "version", "data_checksum"], str)
-    table = pd.read_csv(
-        path, dtype=texts, keep_default_na=False, na_values=[""], float_precision="round_trip"
-    )
+    table = pd.read_csv(path, dtype=texts, keep_default_na=False, na_values=[""])
     for label in table.columns.intersection(LABELS):
         table[label] = unescaped(table[label])
     rows = records(table)

@@ -5,7 +5,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
 from tcad_tcl import TCLClassifier, TCLRegressor
-from tcad_tcl.prediction.blend import best_weights, held_out_sets
+from tcad_tcl.prediction.held_out import best_weights, held_out_sets
 from tests.tables import cloud
 
 

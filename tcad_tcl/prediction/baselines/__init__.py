@@ -5,6 +5,7 @@ from .dcn import DCN
 from .grownet import GrowNet
 from .native import NativeClassifier, NativeRegressor
 from .pretrained import Pretrained
+from .realmlp import RealMLPClassifier, RealMLPRegressor
 from .rtdl import MLP, FTTransformer, ResNet
 from .scarf import SCARF
 from .subtab import SubTab
@@ -23,6 +24,8 @@ __all__ = [
     "NeuralClassifier",
     "NeuralRegressor",
     "Pretrained",
+    "RealMLPClassifier",
+    "RealMLPRegressor",
     "ResNet",
     "SubTab",
     "TabR",

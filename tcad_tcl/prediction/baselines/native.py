@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from ...core.table import Table, as_frame
 
 
-def _typed(X: Table) -> pd.DataFrame:
+def typed(X: Table) -> pd.DataFrame:
     """CatBoost takes no dates, and no gaps among categories."""
     frame = as_frame(X).copy()
     for name in frame.select_dtypes("datetime"):
@@ -24,15 +24,15 @@ class NativeRegressor(BaseEstimator):
         self.catboost = catboost
 
     def fit(self, X: Table, y: np.ndarray) -> Self:
-        frame = _typed(X)
+        frame = typed(X)
         categories = np.flatnonzero(frame.dtypes == "object").tolist()
         self.model_ = clone(self.catboost).fit(frame, y, cat_features=categories)
         return self
 
     def predict(self, X: Table) -> np.ndarray:
-        return self.model_.predict(_typed(X)).ravel()
+        return self.model_.predict(typed(X)).ravel()
 
 
 class NativeClassifier(NativeRegressor):
     def predict_proba(self, X: Table) -> np.ndarray:
-        return self.model_.predict_proba(_typed(X))
+        return self.model_.predict_proba(typed(X))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..parameters import Run
-from . import page
+from . import exports, page
 from .statistics import interval
 
 REPRODUCED, PARTLY, NOT_REPRODUCED = "reproduced", "partly", "not reproduced"
@@ -79,14 +79,19 @@ def show(
     """The table of verdicts that rest on `rows`, which the verdict page repeats."""
     titles = ["Claim", "Reported", "Measured, as written"]
     if any(claim.other for claim in claims):
-        titles.append(html.escape(other))
-    body = ""
+        titles.append(other)
+    body, plain = "", {}
     for claim in claims:
+        findings = (claim.finding, claim.other)[: len(titles) - 2]
+        judged = [finding and _judged(finding, run, rows) for finding in findings]
         link = f'<a href="../notebooks/{chapter}.html#verdicts">{claim.where}</a>'
         cells = [f"{link}: {html.escape(claim.text)}", html.escape(claim.reported)]
-        cells += [_markup(_judged(f, run, rows)) if f else "" for f in (claim.finding, claim.other)]
-        body += "<tr>" + "".join(f"<td>{text}</td>" for text in cells[: len(titles)]) + "</tr>"
-    head = "".join(f"<th>{title}</th>" for title in titles)
+        cells += [_markup(f) if f else "" for f in judged]
+        body += "<tr>" + "".join(f"<td>{text}</td>" for text in cells) + "</tr>"
+        words = [f"{f.verdict}: {f.measured}" if f else "" for f in judged]
+        plain[f"{claim.where}: {claim.text}"] = [claim.reported, *words]
+    links = exports.of_table(pd.DataFrame(plain, titles[1:]).T, f"{chapter} verdicts")
+    head = "".join(f"<th>{html.escape(title)}</th>" for title in titles)
     table = f'<table class="claims"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     page.values(verdict=_judged(claims[0].finding, run, rows).verdict)
-    page.show(f'<div class="scrolls">{table}</div>', "verdicts")
+    page.show(f'<div class="scrolls">{table}{links}</div>', "verdicts")

@@ -1,0 +1,68 @@
+"""Our predictors beside default CatBoost, on tasks made from the corpus tables."""
+
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from catboost import CatBoostClassifier, CatBoostRegressor
+
+from tcad_tcl import TCLClassifier, TCLRegressor
+from tcad_tcl.prediction.baselines import NativeClassifier, NativeRegressor
+from tcad_tcl.study import data
+from tcad_tcl.study.cells import Row
+from tcad_tcl.study.protocols.prediction import Trial
+from tcad_tcl.study.splits import ood_parts
+
+MIN_COLUMNS, MIN_ROWS, MAX_ROWS = 6, 500, 30_000
+MANY_VALUES = 50  # a column with more is a measurement, and can be a target or be shifted in
+
+
+def task_from(name: str) -> data.Dataset | None:
+    """Predict one measurement, or its class, for the top fifth of the rows by another.
+
+    In half of the tasks the other is the one most correlated with the target.
+    """
+    dataset, rng = data.load(name), np.random.default_rng(zlib.crc32(name.encode()))
+    X = dataset.X.drop_duplicates()
+    X = X.sample(min(len(X), MAX_ROWS), random_state=0).reset_index(drop=True)
+    measured = X.columns[X.nunique() > MANY_VALUES]
+    if X.shape[1] < MIN_COLUMNS or len(X) < MIN_ROWS or len(measured) < 3:
+        return None
+    target, *others = rng.permutation(measured)
+    y = X.pop(target)
+    strongest = X[others].corrwith(y, method="spearman").abs().idxmax()
+    column = X[strongest if rng.random() < 0.5 else others[0]]
+    is_shifted = (column > column.quantile(0.8)).to_numpy()
+    task = rng.choice(["regression", "classification"], p=[0.6, 0.4])
+    if task == "classification":
+        y = pd.qcut(y, rng.choice([2, 2, 4]), labels=False, duplicates="drop")
+    if is_shifted.mean() < 0.1 or y[~is_shifted].nunique() < max(2, min(y.nunique(), 4)):
+        return None
+    return replace(dataset, task=str(task), X=X, y=y.to_numpy(), is_shifted=is_shifted)
+
+
+def _side_by_side(task: data.Dataset) -> Row:
+    quiet = {"verbose": False, "allow_writing_files": False, "random_seed": 0}
+    if task.task == "regression":
+        ours, peer, loss = TCLRegressor, NativeRegressor(CatBoostRegressor(**quiet)), "rmse"
+    else:
+        ours, peer, loss = TCLClassifier, NativeClassifier(CatBoostClassifier(**quiet)), "log_loss"
+    parts = ood_parts(task, 0, "natural")
+    train = parts.train[:MAX_ROWS]
+    row = {"dataset": task.name, "task": task.task, "n_rows": len(train), "width": task.X.shape[1]}
+    for prefix, model in {"": ours(random_state=0), "peer_": peer}.items():
+        trial, start = Trial(model, task), time.perf_counter()
+        trial.fit(train)
+        row[f"{prefix}seconds"] = time.perf_counter() - start
+        row[f"{prefix}loss"] = trial.metrics(parts.ood)[loss]
+        row[f"{prefix}id_loss"] = trial.metrics(parts.held_out)[loss]
+    return row
+
+
+def beside_catboost(names: list[str] = data.SET_ASIDE) -> Iterator[Row]:
+    """Wall time on every core, and the losses. Choices were made on `data.DESIGN[::2]`."""
+    _side_by_side(data.load("diabetes_heavy"))  # loads the libraries
+    yield from map(_side_by_side, filter(None, map(task_from, names)))
