@@ -11,7 +11,7 @@ SHOWN := $(CURDIR)/_build/shown
 # The two that other chapters share rows with go first.
 CHAPTERS := main_results prediction_results readings ablations sensitivity beyond_detection asking \
 	co_teaching shift ood_split temporal_shift pseudo_label_noise compute_cost beyond_prediction \
-	natural_shift scoring_audit prediction_cost your_method your_data speed
+	natural_shift scoring_audit prediction_cost your_method your_data speed defaults
 
 ifeq ($(filter $(PROFILE),paper quick),)
 $(error PROFILE must be paper or quick)

@@ -4,6 +4,7 @@ parts:
   - caption: Start here
     chapters:
       - file: book/verdicts
+      - file: book/reproducibility
       - file: notebooks/your_data
       - file: book/guide
       - file: notebooks/your_method
@@ -33,10 +34,12 @@ parts:
       - file: notebooks/beyond_prediction
       - file: notebooks/natural_shift
       - file: notebooks/speed
+      - file: notebooks/defaults
   - caption: Reference
     chapters:
       - file: book/running
       - file: book/api
       - file: book/datasets
+      - file: book/glossary
       - file: book/contributing
       - file: book/bibliography

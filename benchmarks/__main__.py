@@ -16,6 +16,7 @@ BENCHMARKS = {
     "tcl": training.tcl,
     "adaptive": scaling.adaptive,
     "predictors": predictors.beside_catboost,
+    "far_rows": predictors.far_rows,
     "scaling": scaling.tenfold,
     "interfaces": interfaces.commands,
     "book": interfaces.book,

@@ -62,7 +62,28 @@ def _side_by_side(task: data.Dataset) -> Row:
     return row
 
 
-def beside_catboost(names: list[str] = data.SET_ASIDE) -> Iterator[Row]:
-    """Wall time on every core, and the losses. Choices were made on `data.DESIGN[::2]`."""
+def beside_catboost() -> Iterator[Row]:
+    """Wall time on every core, and the losses, on the tables that no choice has used."""
     _side_by_side(data.load("diabetes_heavy"))  # loads the libraries
-    yield from map(_side_by_side, filter(None, map(task_from, names)))
+    yield from map(_side_by_side, filter(None, map(task_from, data.SET_ASIDE)))
+
+
+def _with_and_without_care(task: data.Dataset) -> Row:
+    is_regression, parts = task.task == "regression", ood_parts(task, 0, "natural")
+    trial = Trial((TCLRegressor if is_regression else TCLClassifier)(random_state=0), task)
+    trial.fit(parts.train[:MAX_ROWS])
+    loss = "rmse" if is_regression else "log_loss"
+    row = {"dataset": task.name, "task": task.task, "loss": trial.metrics(parts.ood)[loss]}
+    trial.model._output = trial.model._blended
+    return row | {"plain_loss": trial.metrics(parts.ood)[loss]}
+
+
+def far_rows() -> Iterator[Row]:
+    """What `prediction/far_rows.py` earns, on the tasks that it was chosen on."""
+    suites = {
+        "Design tables": filter(None, map(task_from, data.DESIGN[::2])),
+        "Natural shifts": map(data.load, data.NATURAL_SHIFT),
+    }
+    for suite, tasks in suites.items():
+        for task in tasks:
+            yield {"suite": suite} | _with_and_without_care(task)
