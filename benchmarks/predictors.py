@@ -39,6 +39,8 @@ def task_from(name: str) -> data.Dataset | None:
     task = rng.choice(["regression", "classification"], p=[0.6, 0.4])
     if task == "classification":
         y = pd.qcut(y, rng.choice([2, 2, 4]), labels=False, duplicates="drop")
+    else:
+        y -= y.median()  # CatBoost works in float32, where a large offset swamps the target
     if is_shifted.mean() < 0.1 or y[~is_shifted].nunique() < max(2, min(y.nunique(), 4)):
         return None
     return replace(dataset, task=str(task), X=X, y=y.to_numpy(), is_shifted=is_shifted)

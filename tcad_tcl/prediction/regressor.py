@@ -18,6 +18,7 @@ from .trust import Spread
 
 LEVEL = 0.9
 STEEPNESS = 1.5  # an effect that bends is steeper than a straight one of the same size
+MAX_SURPRISE = 0.75  # target deviations; a far value is more often a long tail than a trend
 UNSURE = 2.0  # times the error of an average held-out row
 
 
@@ -41,8 +42,8 @@ class TCLRegressor(RegressorMixin, Blend):
     def predict_interval(self, X: Table, level: float = LEVEL) -> np.ndarray:
         """A low and a high value for each row, between which the truth lies about this often.
 
-        That holds for rows like the training rows. Beyond their range the interval widens, but
-        nothing is guaranteed.
+        That holds for rows like the training rows. Beyond their range the interval widens, up to
+        a point, and nothing is guaranteed.
         """
         check_share("level", level)
         return self._interval(X, *self._matrix_and_output(X), level)
@@ -53,9 +54,8 @@ class TCLRegressor(RegressorMixin, Blend):
         sizes = self._spread.relative(np.hstack([matrix, output]))
         # Past the range the target may move in ways that training never showed.
         drift = STEEPNESS * self._coverage.drift(X, matrix) * sizes.clip(1)
-        half_widths = np.hypot(
-            self._spread.half_width(level) * sizes, ndtri((1 + level) / 2) * drift
-        )
+        surprise = ndtri((1 + level) / 2) * MAX_SURPRISE * np.tanh(drift / MAX_SURPRISE)
+        half_widths = np.hypot(self._spread.half_width(level) * sizes, surprise)
         return (output + np.outer(half_widths, [-1, 1])) * self._std + self._mean
 
     def _learn_trust(self, problem: Problem, held_out: HeldOut, rng: np.random.Generator) -> None:
