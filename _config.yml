@@ -10,8 +10,20 @@ parse:
 html:
   home_page_in_navbar: true
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
   config:
+    # In place of Jupyter Book's list, whose sphinx_thebe logs an error on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
     autodoc_class_signature: mixed
     autodoc_member_order: bysource
     autodoc_typehints: none

@@ -88,13 +88,18 @@ def of_prediction(
     return "\n".join(lines)
 
 
+def _comparable(classes: pd.Series) -> pd.Series:
+    """A blank in a column of whole numbers makes pandas spell 1 as 1.0."""
+    return as_text(classes).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True).fillna("")
+
+
 def of_errors(result: pd.DataFrame, truth: pd.Series) -> str:
     """Further lines, for the new rows that hold the target."""
     result, truth = result[truth.notna()], truth.dropna()
     if "low" in result:
         losses, describe = (result["prediction"] - truth) ** 2, lambda mean: f"RMSE {mean**0.5:.4g}"
     else:
-        losses = as_text(result["prediction"]).fillna("") != as_text(truth).fillna("")
+        losses = _comparable(result["prediction"]) != _comparable(truth)
         describe = "{:.1%} wrong".format
     lines = [
         f"Against the {len(truth):,} new rows that hold the target: {describe(losses.mean())}."

@@ -197,8 +197,17 @@ def test_the_summary_reports_the_error_where_the_new_file_has_the_target(batch, 
         assert "hold the target" not in capsys.readouterr().out
 
 
-def test_the_version_is_the_changelogs_latest(capsys):
+def test_a_blank_does_not_make_numbered_classes_wrong(batch, capsys):
+    batch.assign(quantity=batch["quantity"].where(batch.index >= 50)).to_csv("batch.csv")
+    out = run(f"{PREDICT} --target quantity")
+    wrong = np.mean(out["prediction"][50:] != batch["quantity"][50:])
+    assert wrong < 0.2 and f"hold the target: {wrong:.1%} wrong" in capsys.readouterr().out
+
+
+def test_the_version_is_the_changelogs_latest_and_the_one_to_cite(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["--version"])
-    changelog = Path(__file__).parents[1].joinpath("CHANGELOG.md").read_text()
-    assert changelog.startswith(f"# Changelog\n\n## {capsys.readouterr().out}")
+    root, version = Path(__file__).parents[1], capsys.readouterr().out.strip()
+    assert (root / "CHANGELOG.md").read_text().startswith(f"# Changelog\n\n## {version}\n")
+    assert f"\nversion: {version}\n" in (root / "CITATION.cff").read_text()
+    assert f"version {version}," in (root / "book/reproducibility.md").read_text()

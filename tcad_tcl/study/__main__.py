@@ -17,6 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--methods", nargs="+", default=[], metavar="NAME")
     add("--seeds", nargs="+", type=int, default=[], metavar="N")
     add("--publish", action="store_true", help="commit the rows that the notebooks ask for instead")
+    add("--recompute", action="store_true", help="with --publish: renew the rows that stand, too")
     return parser
 
 
@@ -45,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args, n_problems = _parser().parse_args(argv), 0
     try:
         if args.publish:
-            published.publish(args.profile, args.experiments)
+            published.publish(args.profile, args.experiments, args.recompute)
             return 0
         for name in args.experiments or published.experiments(args.profile):
             for line in _check(name, args):

@@ -80,7 +80,7 @@ def _commit(path: Path, folder: Path) -> None:
         (folder / path.name).write_bytes(content)
 
 
-def publish(profile: str, names: Sequence[str]) -> None:
+def publish(profile: str, names: Sequence[str], recompute: bool = False) -> None:
     """Run the notebooks of these experiments, or all, and commit the rows that they ask for."""
     import papermill  # of the `book` extra
 
@@ -92,7 +92,7 @@ def publish(profile: str, names: Sequence[str]) -> None:
     for notebook in sorted(notebooks, key=lambda path: (path.stem not in SOURCES, path)):
         with TemporaryDirectory() as folder:
             os.environ["TCAD_TCL_RECORD"] = folder  # the kernel inherits it
-            papermill.execute_notebook(notebook, None, {"profile": profile})
+            papermill.execute_notebook(notebook, None, {"profile": profile, "recompute": recompute})
             for path in Path(folder).glob("*.csv"):
                 if failures := store.failures(store.tidy(store.read(path))):
                     raise ValueError(f"{path.stem} is not published, since {failures[0]}")

@@ -41,6 +41,21 @@ def test_another_grid_is_run_and_a_failed_cell_is_told(tmp_path):
     assert "forget_rate must be a share" in text and "not run a cell failed" in text
 
 
+def test_a_recomputed_run_stands_beside_the_published_one_and_can_be_taken_away(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TCAD_TCL_EXPORT", str(tmp_path / "exports"))
+    shown("asking", profile="quick", datasets="wine_rare", recompute=True)
+    published = pd.read_csv(NOTEBOOKS.parent / "results/quick/asking.csv")
+    expected = published.query("dataset == 'wine_rare'").groupby("method")["auc_roc"].mean()
+    (path,) = tmp_path.glob("exports/recomputed*.csv")
+    table = pd.read_csv(path, index_col=[0, 1, 2]).loc["wine_rare", :, "auc_roc"]
+    assert table["Published"].to_dict() == pytest.approx(expected.to_dict())
+    assert table["Recomputed"].to_dict() == pytest.approx(expected.to_dict(), abs=0.1)
+    assert "\\begin{tabular}" in path.with_suffix(".tex").read_text()
+    assert next(tmp_path.glob("exports/*.pdf")).read_bytes().startswith(b"%PDF")
+
+
 def test_a_misspelt_parameter_stops_the_run():
     with pytest.raises(papermill.PapermillExecutionError, match="'forget_rates'"):
         shown("co_teaching", forget_rate=0.2)

@@ -15,6 +15,17 @@ ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build/html"
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 pytestmark = pytest.mark.site
+CROPPED = """all => all.filter(item => {
+    const box = item.getBoundingClientRect(), page = item.closest('article').getBoundingClientRect()
+    return box.width && (box.left < page.left - 1 || box.right > page.right + 1)
+}).map(item => item.alt || item.parentNode.textContent)"""
+LOSING_ROW_NAMES = """all => all.filter(table => {
+    const frame = table.closest('.scrolls')
+    frame.scrollLeft = frame.scrollWidth
+    const name = table.querySelector('tbody th:last-of-type').getBoundingClientRect()
+    const box = frame.getBoundingClientRect()
+    return name.left < box.left - 1 || (frame.scrollLeft && name.width > 0.7 * box.width)
+}).map(table => table.querySelector('tbody th').textContent)"""
 
 
 @pytest.fixture(scope="module")
@@ -28,16 +39,21 @@ def browser():
 
 @pytest.fixture
 def tab(browser):
-    with browser.new_context(offline=True, viewport={"width": 390, "height": 800}) as context:
+    with browser.new_context(offline=True) as context:
         tab = context.new_page()
         tab.failures = []
         tab.on("requestfailed", lambda request: tab.failures.append(request.url))
+        tab.on("pageerror", lambda error: tab.failures.append(error.message))
+        tab.on("console", lambda line: line.type == "error" and tab.failures.append(line.text))
         yield tab
 
 
+@pytest.mark.parametrize("width", [390, 1366])
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_whole(tab, name):
+def test_a_page_is_whole(tab, name, width):
+    tab.set_viewport_size({"width": width, "height": 800})
     tab.goto((SITE / f"{name}.html").as_uri())
+    tab.eval_on_selector_all("details.result", "all => all.forEach(d => d.open = true)")
     if n_formulas := tab.locator("article .math").count():
         tab.wait_for_function(f"document.querySelectorAll('mjx-container').length >= {n_formulas}")
     assert not tab.failures and not tab.locator("mjx-merror").count()
@@ -47,7 +63,14 @@ def test_a_page_is_whole(tab, name):
     text = tab.inner_text("article")
     assert not re.search(r"Traceback|\{glue|\{cite|\\frac|\\\(|\$\$|\bnan\b|np\.float", text)
     assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    for link in set(tab.eval_on_selector_all("a[href]", "all => all.map(a => a.href)")):
+    assert not tab.eval_on_selector_all("article :is(img, mjx-math)", CROPPED)
+    assert not tab.eval_on_selector_all("table.result", LOSING_ROW_NAMES)
+    downloads = tab.eval_on_selector_all(".downloads a", "all => all.map(a => a.download)")
+    assert len(set(downloads)) == len(downloads)
+    assert len(downloads) >= tab.locator("figure.result, table.result, table.claims").count()
+    for link in set(
+        tab.eval_on_selector_all("a[href]:not([href^=data])", "all => all.map(a => a.href)")
+    ):
         if (parts := urlsplit(link)).scheme == "file":
             target = Path(url2pathname(parts.path))
             assert target.exists(), link
@@ -69,9 +92,13 @@ def test_the_verdict_page_covers_every_table_and_figure(tab):
         assert {int(number) for number in re.findall(r"\d+", named)} == set(range(1, last + 1))
 
 
-def test_search_works(tab):
-    tab.goto((SITE / "search.html").as_uri() + "?q=OpenMax")
-    assert "TCL" in tab.wait_for_selector("#search-results a[href*='book/tcl.html']").inner_text()
+@pytest.mark.parametrize(
+    "words, name",
+    [("OpenMax", "tcl"), ("temporal shift", "temporal_shift"), ("compute cost", "compute_cost")],
+)
+def test_search_works(tab, words, name):
+    tab.goto((SITE / "search.html").as_uri() + f"?q={words}")
+    assert tab.wait_for_selector(f"#search-results a[href*='/{name}.html']").inner_text()
 
 
 def test_the_notebooks_ask_for_the_committed_cells_and_no_others():

@@ -4,6 +4,7 @@ import pytest
 import torch
 from sklearn.pipeline import Pipeline
 
+from tcad_tcl.prediction.baselines import RealMLPClassifier, RealMLPRegressor
 from tcad_tcl.prediction.baselines.supervised import Problem
 from tcad_tcl.prediction.baselines.tabr import TabR
 from tcad_tcl.study import published_methods
@@ -18,7 +19,7 @@ def brief(model, steps):
         return model.set_params(steps=steps, learning_rate=0.01, batch_size=128)
     if isinstance(model, Pipeline) and model[-1].get_params().get("learning_rate") == 0.015:
         model[-1].set_params(learning_rate=0.3)  # the authors' rate needs all their trees
-    return model.set_params(epochs=2) if "members" in model.get_params() else model
+    return model
 
 
 @pytest.mark.parametrize("name", sorted(PREDICTORS))
@@ -42,6 +43,16 @@ def test_each_method_learns_a_regression(name):
     trial = Trial(brief(PREDICTORS[name][1], 100), Dataset("line", "regression", X, y))
     trial.fit(np.arange(700))
     assert trial.metrics(np.arange(700, 900))["rmse"] < y.std() / 2
+
+
+@pytest.mark.parametrize("kind", [RealMLPClassifier, RealMLPRegressor])
+def test_realmlp_learns_from_a_gap_and_a_category(kind):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=900), "kind": rng.choice(["a", "b"], 900)})
+    X["x"] = X["x"].where(rng.random(900) < 0.7)
+    y = (X["x"].isna() | (X["kind"] == "a")).to_numpy(int)
+    model = kind(n_epochs=100, random_state=0).fit(X[:700], y[:700])
+    assert np.abs(model.predict(X[700:]) - y[700:]).mean() < 0.1
 
 
 def test_tabr_never_reads_a_training_rows_own_label():
