@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from .core.changes import changed_columns
-from .core.parsing.text import as_text
+from .core.parsing.text import as_levels
 from .core.reference import USUAL_SHARE
 from .detection.adaptive import MIN_BATCH_ROWS
 
@@ -88,18 +88,13 @@ def of_prediction(
     return "\n".join(lines)
 
 
-def _comparable(classes: pd.Series) -> pd.Series:
-    """A blank in a column of whole numbers makes pandas spell 1 as 1.0."""
-    return as_text(classes).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True).fillna("")
-
-
 def of_errors(result: pd.DataFrame, truth: pd.Series) -> str:
     """Further lines, for the new rows that hold the target."""
     result, truth = result[truth.notna()], truth.dropna()
     if "low" in result:
         losses, describe = (result["prediction"] - truth) ** 2, lambda mean: f"RMSE {mean**0.5:.4g}"
     else:
-        losses = _comparable(result["prediction"]) != _comparable(truth)
+        losses = as_levels(result["prediction"]) != as_levels(truth)
         describe = "{:.1%} wrong".format
     lines = [
         f"Against the {len(truth):,} new rows that hold the target: {describe(losses.mean())}."

@@ -13,7 +13,7 @@ from . import summaries
 from .core.limits import check_option
 from .core.parsing import kind_of
 from .core.parsing.numbers import Decimal, as_numbers
-from .core.parsing.text import as_text, as_values
+from .core.parsing.text import as_text, as_values, plain_name
 from .core.table import find_column
 from .core.targets import looks_continuous
 from .detection.adaptive import AdaptiveDetector
@@ -59,8 +59,8 @@ def read_pair(
 def without(table: pd.DataFrame, ignore: Sequence[str], *optional: str | None) -> pd.DataFrame:
     """The table must have the columns to `ignore`, and may have the others."""
     table = table.drop(columns=[find_column(table.columns, name) for name in ignore])
-    dropped = {name.strip().lower() for name in optional if name}
-    return table[[c for c in table if str(c).strip().lower() not in dropped]]
+    dropped = {plain_name(name) for name in optional if name}
+    return table[[c for c in table if plain_name(c) not in dropped]]
 
 
 def _with_ids(result: pd.DataFrame, source: pd.DataFrame, id_column: str | None) -> pd.DataFrame:
@@ -179,7 +179,7 @@ def predict(
     from .prediction.classifier import TCLClassifier  # slow to load, and `detect` has no need
     from .prediction.regressor import TCLRegressor
 
-    is_category = target.strip().lower() in (name.strip().lower() for name in categories)
+    is_category = plain_name(target) in map(plain_name, categories)
     y, task = _target(train, target, task or ("classification" if is_category else None))
     if not (has_target := y.notna().to_numpy()).any():
         raise ValueError(f"Column {target!r} is empty in the training rows.")

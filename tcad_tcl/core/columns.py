@@ -10,7 +10,7 @@ import pandas as pd
 from .limits import MAX_CATEGORIES, check_limit
 from .parsing.dates import as_dates, is_day_first
 from .parsing.numbers import as_numbers, read_numbers
-from .parsing.text import as_text
+from .parsing.text import as_levels
 from .strays import bulk_range
 
 MAX_LEVELS = 64  # rarer categories share one indicator
@@ -72,9 +72,7 @@ class Number:
 def _labels(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Each cell's number among the distinct spellings, and the level that each spelling means."""
     cells, spellings = pd.factorize(column.astype("string"), use_na_sentinel=False)
-    text = as_text(pd.Series(spellings)).str.normalize("NFC").fillna("")
-    text = text.replace({"yes": "true", "no": "false"})
-    return cells, text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return cells, as_levels(pd.Series(spellings))
 
 
 class Category:

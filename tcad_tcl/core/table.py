@@ -14,6 +14,7 @@ from .columns import MAX_LEVELS, Category, Date, Number, Running
 from .limits import MAX_CELLS, check_limit, check_option, check_shape
 from .parsing import kind_of
 from .parsing.numbers import as_numbers
+from .parsing.text import plain_name
 
 Table = Any  # a DataFrame, or anything that NumPy reads as a two-dimensional array
 Scaling = Literal["standard", "common", "minmax", "none"]
@@ -59,7 +60,7 @@ def find_column(columns: pd.Index, name: object) -> Any:
     """The column with this name, or else the only one that differs by letter case or padding."""
     if name in columns:
         return name
-    alike = [c for c in columns if str(c).strip().lower() == str(name).strip().lower()]
+    alike = [c for c in columns if plain_name(c) == plain_name(name)]
     if len(alike) != 1:
         shown = ", ".join(map(str, columns[:20])) + (", ..." if len(columns) > 20 else "")
         raise ValueError(f"Column {name!r} is missing. The table has: {shown}.")

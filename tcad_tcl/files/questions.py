@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.limits import MAX_QUESTIONS
-from ..core.parsing.text import as_text, refusal
+from ..core.parsing.text import as_text, plain_name, refusal
 from ..core.table import TableEncoder, find_column
 from .reading import read_table
 from .writing import check_output, unescaped, write_table
@@ -20,7 +20,7 @@ WORDS = {
 
 
 def _is_answer_column(name: object) -> bool:
-    return str(name).strip().lower() == COLUMN
+    return plain_name(name) == COLUMN
 
 
 def _check_names(encoder: TableEncoder) -> None:

@@ -15,7 +15,7 @@ from ..core.limits import MAX_FILE_BYTES, check_limit, check_option, check_shape
 from ..core.parsing import Kind, kind_of
 from ..core.parsing.dates import as_dates, is_day_first
 from ..core.parsing.numbers import Decimal, Spelling, decimal_marks, read_numbers, split_units
-from ..core.parsing.text import as_values, spaced_sample
+from ..core.parsing.text import as_values, plain_name, spaced_sample
 from ..core.table import as_frame
 from .delimited import delimited_cells
 from .layout import n_closing_rows
@@ -53,7 +53,7 @@ def read_table(
     try:
         check_option("The file's ending", path.suffix.lower(), SUFFIXES)
         check_limit(path.stat().st_size, MAX_FILE_BYTES, "bytes")
-        known = None if like is None else {_plain(name): like[name] for name in like}
+        known = None if like is None else {plain_name(name): like[name] for name in like}
         earlier = {} if like is None else like.attrs
         cells, separator, notes = _cells(path, sheet, known or ())
         is_same_dialect = earlier.get("separator") == separator
@@ -66,7 +66,7 @@ def read_table(
             notes.append(f"Left out the last {last} of {path.name}, as totals.")
             cells = cells[:-n_totals]
 
-        kept = {_plain(name) for name in text}
+        kept = {plain_name(name) for name in text}
         kinds = _kinds(as_frame(cells), kept, known)
         if decimal is None and separator == ";":
             _refuse_lone_points(cells[kinds["number"]])
@@ -76,17 +76,15 @@ def read_table(
             cells[kinds["number"]], decimal, earlier.get("spellings", "{}")
         )
         columns |= {name: as_dates(cells[name], dayfirst) for name in kinds["date"]}
-        columns |= {name: _categories(cells[name], _plain(name) in kept) for name in kinds["text"]}
+        columns |= {
+            name: _categories(cells[name], plain_name(name) in kept) for name in kinds["text"]
+        }
         table = pd.DataFrame({name: columns[name] for name in cells})
         table.attrs = {"decimal": decimal, "dayfirst": dayfirst, "separator": separator}
         table.attrs |= {"spellings": spellings, "notes": notes}
         return table
     except (ValueError, clevercsv.Error, CalamineError) as error:
         raise ValueError(f"{path}: {error}") from error
-
-
-def _plain(name: object) -> str:
-    return str(name).strip().lower()
 
 
 def _is_text(column: pd.Series) -> bool:
@@ -114,8 +112,8 @@ def _kinds(
     """The columns of each kind."""
     kinds: dict[Kind, list[str]] = {"number": [], "date": [], "text": []}
     for name in cells:
-        model = cells[name] if known is None else known.get(_plain(name))
-        kinds["text" if model is None or _plain(name) in text else kind_of(model)].append(name)
+        model = cells[name] if known is None else known.get(plain_name(name))
+        kinds["text" if model is None or plain_name(name) in text else kind_of(model)].append(name)
     return kinds
 
 
@@ -125,10 +123,10 @@ def _numbers(
     """The columns, and their spellings. Those are JSON, since pandas keeps copying `attrs`."""
     usual, columns, spellings = json.loads(earlier), {}, {}
     for name, column in cells.items():
-        spelling = Spelling(**usual.get(_plain(name), {}) | {"decimal": decimal})
+        spelling = Spelling(**usual.get(plain_name(name), {}) | {"decimal": decimal})
         values, found = read_numbers(column, spelling)
         columns[name] = values if _is_text(column) or spelling.unit == "%" else column
-        spellings[_plain(name)] = asdict(found)
+        spellings[plain_name(name)] = asdict(found)
     return columns, json.dumps(spellings)
 
 

@@ -7,10 +7,21 @@ BLANK = r"|n/a|n\.a\.|nan|null|<na>|#n/a|#na|#nv|#[a-z/0]+[!?]|#{3,}"  # with sp
 NO_VALUE = frozenset(["-", "--", "–", "—", "?", ".", "na", "nat", "none", "missing"])
 
 
+def plain_name(name: object) -> str:
+    """Columns are matched whatever their letter case or padding."""
+    return str(name).strip().lower()
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed, lower-case text, with NaN for what can only mean a blank."""
     text = column.astype("string").str.strip().str.lower()
     return text.mask(text.str.fullmatch(BLANK).fillna(True))
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """`as_text` for categories: one spelling for each, such as 1 for 1.0, and "" for a blank."""
+    text = as_text(column).str.normalize("NFC").fillna("").replace({"yes": "true", "no": "false"})
+    return text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
 
 
 def as_values(column: pd.Series) -> pd.Series:

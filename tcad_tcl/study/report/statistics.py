@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.stats import bootstrap, wilcoxon
 
 N_RESAMPLES = 1_000
-ALPHA = 0.05
 
 
 def by_dataset(rows: pd.DataFrame, metric: str, columns: str = "method") -> pd.DataFrame:
