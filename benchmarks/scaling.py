@@ -53,18 +53,20 @@ def _detect(name: str, n_rows: int, ours: bool) -> Row:
 
 
 def adaptive() -> Iterator[Row]:
-    """Fit, adapt and score, beside PyOD's KNN."""
-    for name, n_rows in [
-        ("magic.gamma", 2_000),
-        ("wilt", 100_000),
-        ("magic.gamma", 100_000),
-        ("waveform", 100_000),
-        ("covtype_sample", 100_000),
+    """Fit, adapt and score, beside PyOD's KNN, whose time on a narrow table varies twofold."""
+    for name, n_rows, n_runs in [
+        ("magic.gamma", 2_000, 3),
+        ("wilt", 100_000, 3),
+        ("magic.gamma", 100_000, 3),
+        ("waveform", 100_000, 1),
+        ("covtype_sample", 100_000, 1),
     ]:
-        ours, peer = (in_own_process(_detect, name, n_rows, flag) for flag in (True, False))
-        yield {"dataset": name, "n_rows": n_rows, **ours} | {
-            f"peer_{k}": v for k, v in peer.items()
-        }
+        row = {"dataset": name, "n_rows": n_rows}
+        for prefix, is_ours in {"": True, "peer_": False}.items():
+            runs = [in_own_process(_detect, name, n_rows, is_ours) for _ in range(n_runs)]
+            fastest = min(runs, key=lambda run: run["seconds"])
+            row |= {prefix + measure: value for measure, value in fastest.items()}
+        yield row
 
 
 def _fit_and_apply(name: str, n_rows: int) -> Row:
