@@ -19,6 +19,7 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
@@ -28,6 +29,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_reference_style: author_year
+    html_context: {default_mode: auto}  # left empty, the theme logs an error
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_theme_options:
