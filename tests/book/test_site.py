@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -90,6 +91,19 @@ def test_the_verdict_page_covers_every_table_and_figure(tab):
     ]:
         named = " ".join(re.findall(rf"{kind}s? \d+(?: and \d+)?", text))
         assert {int(number) for number in re.findall(r"\d+", named)} == set(range(1, last + 1))
+
+
+@pytest.mark.parametrize("name", ["main_results", "ablations", "co_teaching"])
+def test_a_reported_value_stands_beside_the_method_as_written_and_never_our_repair(name):
+    n_checked = 0
+    for path in (ROOT / "_build/exports" / name).glob("*.csv"):
+        table = pd.read_csv(path)
+        has_reported = table.filter(like="Reported: ").notna().any(axis=1)
+        is_repaired = table.iloc[:, 0].eq("TCAD") | ("repaired" in path.name)
+        assert not (has_reported & is_repaired).any(), path.name
+        is_literal = table.iloc[:, 0].eq("TCAD (literal)") | path.name.startswith("tcad-literal")
+        n_checked += (has_reported & is_literal).sum()
+    assert n_checked or "Quick profile" in (SITE / f"notebooks/{name}.html").read_text()
 
 
 @pytest.mark.parametrize(
