@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pyod.models.ecod import ECOD
+from scipy.stats import gmean
 
 from tcad_tcl import ood_split
 from tcad_tcl.detection import tcad
@@ -16,7 +17,7 @@ from tcad_tcl.study import checks, published, published_methods, store
 from tcad_tcl.study.__main__ import main
 from tcad_tcl.study.data import ANOMALY, SET_ASIDE
 from tcad_tcl.study.report.statistics import by_dataset, loss, means, merit, ranks
-from tcad_tcl.study.report.tables import reported
+from tcad_tcl.study.report.tables import benchmark, reported
 
 
 def committed(name, profile="paper"):
@@ -178,7 +179,9 @@ def test_the_readmes_figures_are_those_of_the_rows():
     )
     printed = by_dataset(reported("tcad_tables_8_to_10"), "auc_roc").loc["printed mean", "TCAD"]
     rows, ours = committed("prediction_results"), "TCLClassifier/Regressor"
-    merits, seconds = by_dataset(rows.assign(merit=merit(rows)), "merit"), means(rows, "seconds")
+    merits, timed = by_dataset(rows.assign(merit=merit(rows)), "merit"), benchmark("predictors")
+    natural = committed("natural_shift").query("side.isna()")
+    losses = by_dataset(natural.assign(loss=loss(natural)), "loss")
     forms, peers = ["TCL", "TCL (authors' code)"], ["AdaptiveDetector", "Pooled forest", "KNN"]
     rivals = merits.columns.difference([ours, *forms, "XGBoost (authors' settings)"])
     readings = committed("readings").groupby(["method", "variant"])["auc_roc"].mean()
@@ -195,10 +198,12 @@ def test_the_readmes_figures_are_those_of_the_rows():
         list(means(no_shift, "auc_roc")[peers]),
         [len(SET_ASIDE), *unseen("cluster"), *unseen("none")],
         [
+            len(losses),
+            gmean(losses[ours] / losses["CatBoost"]),
             (merits[ours] > merits["CatBoost"]).sum(),
             len(merits),
-            100 * seconds[ours] / seconds["CatBoost"],
         ],
+        [len(timed), 100 * gmean(timed["seconds"] / timed["peer_seconds"])],
     ]
     section = (store.RESULTS.parent / "README.md").read_text().split("## What we found")[1]
     lines = re.findall(r"^\|.*", section.split("##")[0], re.M)[2:]
