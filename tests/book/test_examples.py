@@ -67,6 +67,7 @@ def test_a_command_works_as_pasted(block):
             continue  # it would download the dataset
         if words[0] == "tcad-tcl":
             assert main(words[1:]) == 0
+            assert len(pd.read_csv(words[words.index("-o") + 1])) == 100
         elif "make" in words:  # `.ci/run` runs these for real
             subprocess.run(f"MAKEFLAGS=n {line}", shell=True, check=True, cwd=ROOT)
         else:

@@ -107,12 +107,16 @@ def test_a_reported_value_stands_beside_the_method_as_written_and_never_our_repa
 
 
 @pytest.mark.parametrize(
-    "words, name",
-    [("OpenMax", "tcl"), ("temporal shift", "temporal_shift"), ("compute cost", "compute_cost")],
+    "words, name, in_title",
+    [
+        ("OpenMax", "book/tcl", "TCL"),
+        ("temporal shift", "notebooks/temporal_shift", "drift"),
+        ("compute cost", "notebooks/compute_cost", "cost"),
+    ],
 )
-def test_search_works(tab, words, name):
+def test_search_works(tab, words, name, in_title):
     tab.goto((SITE / "search.html").as_uri() + f"?q={words}")
-    assert tab.wait_for_selector(f"#search-results a[href*='/{name}.html']").inner_text()
+    assert in_title in tab.wait_for_selector(f"#search-results a[href*='{name}.html']").inner_text()
 
 
 def test_the_notebooks_ask_for_the_committed_cells_and_no_others():
