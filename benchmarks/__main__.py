@@ -8,13 +8,14 @@ from tcad_tcl.core.limits import check_option
 from tcad_tcl.study import store
 from tcad_tcl.study.jobs import environment
 
-from . import interfaces, noise, predictors, scaling, training
+from . import interfaces, noise, predictors, scaling, search, training
 
 BENCHMARKS = {
     "mcm": training.mcm,
     "tcad": training.tcad,
     "tcl": training.tcl,
     "adaptive": scaling.adaptive,
+    "search": search.rough_beside_exact,
     "predictors": predictors.beside_catboost,
     "far_rows": predictors.far_rows,
     "scaling": scaling.tenfold,

@@ -1,6 +1,8 @@
 """The `tcad-tcl` command. Heavy imports wait until the arguments are parsed."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -156,6 +158,7 @@ def _printable(text: str) -> str:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
+    atexit.register(gc.freeze)  # or a last sweep over the libraries takes a third of a second
     try:
         print(_printable(_run(args)))
     except (ValueError, OSError, FloatingPointError) as error:

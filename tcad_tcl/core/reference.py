@@ -4,20 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .progress import chunks
 from .sampling import at_most
 from .search import Search
 from .space import Space
 from .table import distinct_rows
+from .threads import by_chunks
 
 N_NEIGHBOURS = 5
 MAX_REFERENCE_ROWS = 16_384
 MAX_CALIBRATION_ROWS = 4_096
 USUAL_SHARE = 0.95  # this share of the training rows scores 1 or less
 FREE_RANGES = 3  # a value this many column ranges outside the known ones adds to the distance
-# Among more rows, a tree search may settle for a neighbour this much farther than the true one.
-# It seldom does, and is about three times faster. A pool is only a sample, and needs less care.
-MAX_EXACT_ROWS, SLACK, POOLED_SLACK = 4_096, 0.5, 1.0
+MAX_EXACT_ROWS = 4_096  # more get a rough search, as does a pool, which is only a sample
 
 
 def representative_rows(matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -58,8 +56,7 @@ class Reference:
         self.space = Space(rows, n_training, is_pooled)
         self.low, self.high = rows.min(axis=0), rows.max(axis=0)
         self.points = self.space.place(rows)
-        slack = POOLED_SLACK if is_pooled else SLACK * (len(rows) > MAX_EXACT_ROWS)
-        self._search = Search(self.points, slack)
+        self._search = Search(self.points, is_rough=is_pooled or len(rows) > MAX_EXACT_ROWS)
         self.unit = 1.0
         self.own_rows = at_most(rows[:n_training], MAX_CALIBRATION_ROWS, np.random.default_rng(0))
         own = self.match(self.own_rows)
@@ -67,8 +64,9 @@ class Reference:
         self.own = replace(own, scores=own.scores / self.unit)
 
     def match(self, matrix: np.ndarray) -> Match:
-        parts = [self._match(matrix[chunk]) for chunk in chunks(matrix, "Finding neighbours")]
-        return Match(*map(np.concatenate, zip(*parts, strict=True)))
+        return Match(
+            *by_chunks(lambda rows: self._match(matrix[rows]), matrix, "Finding neighbours")
+        )
 
     def contributions(self, matrix: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
         """What each column adds to each squared score."""

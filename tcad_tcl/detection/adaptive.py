@@ -55,7 +55,7 @@ class AdaptiveDetector(Detector):
         Identifiers, which play no part.
     """
 
-    version = 9  # of its results
+    version = 10  # of its results
 
     def __init__(
         self,

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from ..core.progress import chunks
 from ..core.reference import N_NEIGHBOURS
 from ..core.sampling import at_most
 from ..core.search import Search
+from ..core.threads import by_chunks
 from .batch import Batch
 from .evidence.sides import fingerprints
 from .groups import FENCE
-from .novelty import Novelty
+from .novelty import Novelties, Novelty
 
 UNANSWERED = -1
 N_PAIRED_ROWS = 300  # enough for a quantile of the distances between known rows
@@ -69,12 +69,15 @@ class Jury:
         self._search = Search(reference.space.place(rows.matrix))
 
     def judge(self, batch: Batch) -> Verdicts:
-        parts = [self._vote(batch, chunk) for chunk in chunks(batch.matrix, "Comparing answers")]
-        votes = map(np.concatenate, zip(*parts, strict=True))
+        found = batch.judged_by(self._known)
+
+        def vote(chunk: slice) -> tuple[np.ndarray, ...]:
+            return self._vote(batch.matrix[chunk], found.take(chunk))
+
+        votes = by_chunks(vote, batch.matrix, "Comparing answers")
         return Verdicts(self._answers.given(batch.matrix), *votes)
 
-    def _vote(self, batch: Batch, chunk: slice) -> tuple[np.ndarray, ...]:
-        matrix, found = batch.matrix[chunk], batch.judged_by(self._known).take(chunk)
+    def _vote(self, matrix: np.ndarray, found: Novelties) -> tuple[np.ndarray, ...]:
         reference, k = self._known.reference, min(N_NEIGHBOURS, len(self._labels))
         distances, nearest = self._search.nearest(reference.space.place(matrix), k)
         labels, to_known = self._labels[nearest], found.distances[:, None] * reference.unit

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.progress import chunks
 from ..core.reference import USUAL_SHARE, Match, Reference
 from ..core.space import SHRINKAGE
+from ..core.threads import by_chunks
 from .batch import Batch
 
 RIDGE = 1e-6  # far below the distance's shrinkage, so that a near-exact relation still counts
@@ -58,22 +58,25 @@ class Novelty:
 
     def contributions(self, batch: Batch) -> np.ndarray:
         """What each column adds to each squared novelty."""
-        parts = []
-        for chunk in chunks(batch.matrix, "Explaining"):
-            rows, found = batch.matrix[chunk], batch.judged_by(self).take(chunk)
-            squares = self.reference.contributions(rows, found.neighbours)
-            by_column = np.flatnonzero(found.worst > found.distances.clip(1))
-            ratios = self._ratios(rows[by_column], found.is_known[by_column])
-            squares[by_column, ratios.argmax(axis=1)] += ratios.max(axis=1) ** 2
-            parts.append(squares)
-        return np.concatenate(parts)
+        found = batch.judged_by(self)
+
+        def explain(chunk: slice) -> tuple[np.ndarray]:
+            return (self._contributions(batch.matrix[chunk], found.take(chunk)),)
+
+        return by_chunks(explain, batch.matrix, "Explaining")[0]
+
+    def _contributions(self, rows: np.ndarray, found: Novelties) -> np.ndarray:
+        squares = self.reference.contributions(rows, found.neighbours)
+        by_column = np.flatnonzero(found.worst > found.distances.clip(1))
+        ratios = self._ratios(rows[by_column], found.is_known[by_column])
+        squares[by_column, ratios.argmax(axis=1)] += ratios.max(axis=1) ** 2
+        return squares
 
     def _judge(self, matrix: np.ndarray, match: Match) -> Novelties:
-        parts = [
-            self._ratios(matrix[chunk], match.is_known[chunk]).max(axis=1)
-            for chunk in chunks(matrix, "Checking columns")
-        ]
-        worst = np.concatenate(parts)
+        def check(chunk: slice) -> tuple[np.ndarray]:
+            return (self._ratios(matrix[chunk], match.is_known[chunk]).max(axis=1),)
+
+        (worst,) = by_chunks(check, matrix, "Checking columns")
         scores = np.maximum(match.scores, worst) / self._unit
         return Novelties(scores, match.scores, worst, match.neighbours, match.is_known)
 

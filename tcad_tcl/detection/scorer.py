@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..core.progress import chunks
 from ..core.reference import USUAL_SHARE
+from ..core.threads import by_chunks
 from .batch import Batch
 from .evidence.pool import Pool
 from .evidence.weigher import log_odds, shipped_trees
@@ -55,11 +55,11 @@ class Scorer:
 
     def judge(self, batch: Batch) -> Scored:
         found = batch.judged_by(self.known)
-        parts = [
-            self._score(batch.matrix[chunk], found.take(chunk))
-            for chunk in chunks(batch.matrix, "Weighing the evidence", min_width=64)
-        ]
-        return Scored(*map(np.concatenate, zip(*parts, strict=True)))
+
+        def score(chunk: slice) -> tuple[np.ndarray, ...]:
+            return self._score(batch.matrix[chunk], found.take(chunk))
+
+        return Scored(*by_chunks(score, batch.matrix, "Weighing the evidence"))
 
     def _score(self, matrix: np.ndarray, found: Novelties) -> tuple[np.ndarray, ...]:
         if self._pool is None:

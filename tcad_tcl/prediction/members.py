@@ -1,25 +1,19 @@
 """Fits the blend's members, side by side: a model of each for each held-out set."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..core.progress import track
+from ..core.threads import allowed_threads, side_by_side
 from .kernel import Kernel
 from .linear import Linear
 from .problem import Problem
 from .trees import KINDS, SMALL_TABLE, Trees, binned
 
 MEMBERS = (*KINDS, "kernel", "linear", "network")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def default_members(problem: Problem) -> list[str]:
@@ -33,20 +27,18 @@ class Workshop:
 
     def __init__(self, problem: Problem, network: dict[str, Any]) -> None:
         self.problem, self.network, self.bins = problem, network, binned(problem)
-        allowed = [pool["num_threads"] for pool in _thread_pools().select(user_api="openmp").info()]
-        self.n_threads = min(allowed, default=1)
 
     def fit(self, members: Sequence[str], masks: list[np.ndarray]) -> dict[str, list[Any]]:
         """Each member's models, and the linear ones, which the blend always needs."""
         folds = [(i, np.flatnonzero(~mask), np.flatnonzero(mask)) for i, mask in enumerate(masks)]
-        n_threads = max(1, self.n_threads // (2 * len(folds)))
+        n_threads = max(1, allowed_threads() // (2 * len(folds)))
         jobs = [
-            (job, members, n_threads, *fold)
+            partial(job, members, n_threads, *fold)
             for job in (self._greedy_trees_and_kernel, self._line_and_random_trees)
             for fold in folds
         ]
         models: dict[str, list[Any]] = {member: [] for member in MEMBERS}
-        for fitted in self._side_by_side(jobs):
+        for fitted in side_by_side(jobs, "Fitting"):
             for member, model in fitted.items():
                 models[member].append(model)
         if "network" in members:
@@ -58,14 +50,8 @@ class Workshop:
         return models
 
     def on_all_rows(self, models: Iterable[Trees]) -> list[Trees]:
-        return self._side_by_side([(m.on_all_rows, self.problem, self.bins) for m in models])
-
-    def _side_by_side(self, jobs: list[tuple[Any, ...]]) -> list[Any]:
-        """Small fits gain far more from a thread each than from sharing threads."""
-        one_each = _thread_pools().limit(limits=1, user_api="blas")
-        with one_each, ThreadPoolExecutor(self.n_threads) as pool:
-            started = [pool.submit(*job) for job in jobs]
-            return [job.result() for job in track(started, "Fitting")]
+        jobs = [partial(trees.on_all_rows, self.problem, self.bins) for trees in models]
+        return side_by_side(jobs, "Fitting")
 
     def _seed(self, member: str, fold: int) -> int:
         rng = np.random.default_rng([self.problem.seed, MEMBERS.index(member), fold])
