@@ -1,9 +1,9 @@
 """Our predictors beside default CatBoost, on tasks made from the corpus tables."""
 
-import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from timeit import repeat, timeit
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from tcad_tcl.study.splits import ood_parts
 
 MIN_COLUMNS, MIN_ROWS, MAX_ROWS = 6, 500, 30_000
 MANY_VALUES = 50  # a column with more is a measurement, and can be a target or be shifted in
+BRIEF_SECONDS = 1.5  # a shorter fit is mostly noise, so its time is the best of three
 
 
 def task_from(name: str) -> data.Dataset | None:
@@ -46,6 +47,12 @@ def task_from(name: str) -> data.Dataset | None:
     return replace(dataset, task=str(task), X=X, y=y.to_numpy(), is_shifted=is_shifted)
 
 
+def _fit_seconds(trial: Trial, rows: np.ndarray) -> float:
+    seconds = timeit(lambda: trial.fit(rows), number=1)
+    more = repeat(lambda: trial.fit(rows), number=1, repeat=2 if seconds < BRIEF_SECONDS else 0)
+    return min([seconds, *more])
+
+
 def _side_by_side(task: data.Dataset) -> Row:
     quiet = {"verbose": False, "allow_writing_files": False, "random_seed": 0}
     if task.task == "regression":
@@ -56,9 +63,8 @@ def _side_by_side(task: data.Dataset) -> Row:
     train = parts.train[:MAX_ROWS]
     row = {"dataset": task.name, "task": task.task, "n_rows": len(train), "width": task.X.shape[1]}
     for prefix, model in {"": ours(random_state=0), "peer_": peer}.items():
-        trial, start = Trial(model, task), time.perf_counter()
-        trial.fit(train)
-        row[f"{prefix}seconds"] = time.perf_counter() - start
+        trial = Trial(model, task)
+        row[f"{prefix}seconds"] = _fit_seconds(trial, train)
         row[f"{prefix}loss"] = trial.metrics(parts.ood)[loss]
         row[f"{prefix}id_loss"] = trial.metrics(parts.held_out)[loss]
     return row

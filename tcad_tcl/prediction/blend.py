@@ -24,7 +24,7 @@ MIN_REFIT_WEIGHT = 0.25
 
 
 class Blend(TableEstimator):
-    version = 5  # of its results
+    version = 6  # of its results
 
     def __init__(
         self,

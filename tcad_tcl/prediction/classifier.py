@@ -20,7 +20,7 @@ class TCLClassifier(ClassifierMixin, Blend):
 
     It averages two kinds of boosted trees, a linear model and, below 10,000 rows, a kernel model.
     Weights and stopping come from held-out training rows. Far from the training rows it is less
-    sure, and leans on the linear model if that did nearly as well as the rest.
+    sure, unless the linear model backs it, and leans on that model if it did nearly as well.
 
     Parameters
     ----------

@@ -12,6 +12,10 @@ REMOTE = 1.5  # caution grows from a remoteness of 1, and is full here
 MAX_LINEAR_SHARE = 0.5
 STRICTNESS = 8  # a linear model with nine tenths of the blend's skill gets about a fifth of a say
 MAX_TEMPERATURE = 1.25
+AGREEMENT = (
+    0.8,
+    0.95,
+)  # caution fades as the linear model's chance of the blend's class crosses these
 
 
 def continued(
@@ -43,8 +47,13 @@ def linear_share(blended: np.ndarray, linear: np.ndarray, y: np.ndarray) -> floa
 def hedged(
     blended: np.ndarray, linear: np.ndarray, remoteness: np.ndarray, share: float
 ) -> np.ndarray:
-    """Probabilities that lean towards the linear model's, and are less sure, on remote rows."""
-    caution = np.interp(remoteness, [1, REMOTE], [0, 1])[:, None]
+    """Probabilities that lean towards the linear model's, and are less sure, on remote rows.
+
+    A row is left alone if the linear model is sure of the blend's class.
+    """
+    backing = linear[np.arange(len(linear)), blended.argmax(axis=1)]
+    doubt = np.interp(backing, AGREEMENT, [1, 0])
+    caution = (doubt * np.interp(remoteness, [1, REMOTE], [0, 1]))[:, None]
     mixed = blended + share * caution * (linear - blended)
     temperature = 1 + (MAX_TEMPERATURE - 1) * caution
     return softmax(np.log(mixed + 1e-300) / temperature, axis=1)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_solve
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 from sklearn.metrics.pairwise import euclidean_distances
@@ -39,7 +39,8 @@ def laplace(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def ridge_coefficients(gram: np.ndarray, targets: np.ndarray, ridge: float) -> np.ndarray:
     shifted = gram.copy()
     shifted[np.diag_indices_from(shifted)] += ridge
-    return cho_solve(cho_factor(shifted.T, overwrite_a=True, check_finite=False), targets)
+    upper = np.linalg.cholesky(shifted).T  # SciPy's holds the GIL, which stalls the other members
+    return cho_solve((upper, False), targets, check_finite=False)
 
 
 def gradients(centres: np.ndarray, coefficients: np.ndarray) -> np.ndarray:

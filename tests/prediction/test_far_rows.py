@@ -51,6 +51,15 @@ def test_only_a_remote_row_is_hedged():
     assert remote[0] / remote[1] == pytest.approx((0.7 / 0.3) ** (1 / 1.25))
 
 
+def test_a_remote_row_is_spared_as_far_as_the_linear_model_backs_its_class():
+    blended = np.tile([0.999, 0.001], (3, 1))
+    linear = np.array([[0.96, 0.04], [0.875, 0.125], [0.04, 0.96]])
+    backed, halfway, opposed = hedged(blended, linear, np.full(3, 9.0), share=0.5)
+    np.testing.assert_allclose(backed, [0.999, 0.001])
+    assert halfway[0] / halfway[1] == pytest.approx((0.968 / 0.032) ** (1 / 1.125))
+    assert opposed[0] / opposed[1] == pytest.approx((0.5195 / 0.4805) ** (1 / 1.25))
+
+
 def test_a_linear_model_has_a_say_only_if_it_has_skill():
     y = np.arange(10) % 2
     good, guess = np.eye(2)[y] * 0.8 + 0.1, np.full((10, 2), 0.5)
