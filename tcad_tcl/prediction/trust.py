@@ -14,7 +14,7 @@ N_SHUFFLED_ROWS = 100  # enough to tell a column that matters from one that does
 # A few shallow trees: the size of an error is a noisy target, and is learned from few rows.
 SPREAD_TREES = {"objective": "gamma", "num_leaves": 8, "min_data": 30, "learning_rate": 0.1}
 MAX_SPREAD_TREES, ROWS_A_TREE = 40, 25
-FINAL_ERROR = 0.96  # of the held-out one, since the final model averages fits that saw those rows
+FINAL_ERROR = 0.95  # of the held-out one, since the final model averages fits that saw those rows
 LEAST_ERROR = 0.01  # of the mean error, since the gamma loss needs positive targets
 
 
