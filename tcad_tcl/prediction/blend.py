@@ -1,6 +1,7 @@
 """What TCLClassifier and TCLRegressor share: a few kinds of model, weighted on held-out rows."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..core.progress import chunks
 from ..core.reference import Reference, representative_rows
 from ..core.sampling import RandomState, draw_seed
 from ..core.table import Table, TableEncoder, TableEstimator, as_frame
+from ..core.threads import side_by_side
 from .held_out import MIN_ROWS, HeldOut, best_weights, held_out_sets
 from .members import MEMBERS, Workshop, default_members
 from .problem import Problem
@@ -130,7 +132,8 @@ class Blend(TableEstimator):
             return np.vstack([model.output(problem.matrix[mask]) for model, mask in pairs])
 
         rows = np.concatenate([np.flatnonzero(mask) for mask in masks])
-        outputs = np.array([on_held_out(member) for member in members])
+        jobs = [partial(on_held_out, member) for member in members]
+        outputs = np.array(side_by_side(jobs, "Weighing the members"))
         weights = best_weights(outputs, problem.y[rows])
         self.weights_ = dict(zip(members, weights.tolist(), strict=True))
         blended = np.tensordot(weights, outputs, 1)

@@ -12,10 +12,8 @@ REMOTE = 1.5  # caution grows from a remoteness of 1, and is full here
 MAX_LINEAR_SHARE = 0.5
 STRICTNESS = 8  # a linear model with nine tenths of the blend's skill gets about a fifth of a say
 MAX_TEMPERATURE = 1.25
-AGREEMENT = (
-    0.8,
-    0.95,
-)  # caution fades as the linear model's chance of the blend's class crosses these
+# Caution fades as the linear model's chance of the blend's class rises between these.
+AGREEMENT = 0.9, 0.99
 
 
 def continued(

@@ -1,6 +1,7 @@
 """How far a prediction can be trusted: whether its row is out of range, and its likely error."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import lightgbm
@@ -9,6 +10,7 @@ from scipy.stats import gmean
 
 from ..core.strays import bulk_ranges
 from ..core.table import Table, TableEncoder
+from ..core.threads import side_by_side
 
 N_SHUFFLED_ROWS = 100  # enough to tell a column that matters from one that does not
 # A few shallow trees: the size of an error is a noisy target, and is learned from few rows.
@@ -61,12 +63,16 @@ class Spread:
         settings = SPREAD_TREES | {"verbose": -1, "deterministic": True, "force_col_wise": True}
         n_trees = min(MAX_SPREAD_TREES, 1 + len(errors) // ROWS_A_TREE)
         in_first = rng.permutation(len(errors)) % 2 == 0
-        self._boosters, self._ratios = [], np.empty(len(errors))
-        for half in (in_first, ~in_first):
+        self._ratios = np.empty(len(errors))
+
+        def fit_on(half: np.ndarray) -> lightgbm.Booster:
             table = lightgbm.Dataset(inputs[half], sizes[half])
             booster = lightgbm.train(settings, table, n_trees).free_dataset()
             self._ratios[~half] = errors[~half] / booster.predict(inputs[~half])
-            self._boosters.append(booster)
+            return booster
+
+        jobs = [partial(fit_on, half) for half in (in_first, ~in_first)]
+        self._boosters = side_by_side(jobs, "Fitting the intervals")
         return self
 
     def relative(self, inputs: np.ndarray) -> np.ndarray:

@@ -53,10 +53,10 @@ def test_only_a_remote_row_is_hedged():
 
 def test_a_remote_row_is_spared_as_far_as_the_linear_model_backs_its_class():
     blended = np.tile([0.999, 0.001], (3, 1))
-    linear = np.array([[0.96, 0.04], [0.875, 0.125], [0.04, 0.96]])
+    linear = np.array([[0.995, 0.005], [0.945, 0.055], [0.04, 0.96]])
     backed, halfway, opposed = hedged(blended, linear, np.full(3, 9.0), share=0.5)
     np.testing.assert_allclose(backed, [0.999, 0.001])
-    assert halfway[0] / halfway[1] == pytest.approx((0.968 / 0.032) ** (1 / 1.125))
+    assert halfway[0] / halfway[1] == pytest.approx((0.9855 / 0.0145) ** (1 / 1.125))
     assert opposed[0] / opposed[1] == pytest.approx((0.5195 / 0.4805) ** (1 / 1.25))
 
 
