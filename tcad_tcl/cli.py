@@ -156,9 +156,15 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
+def _skip_last_sweep() -> None:
+    """Python's takes a third of a second. But without it, torch's extensions report leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
-    atexit.register(gc.freeze)  # or a last sweep over the libraries takes a third of a second
+    atexit.register(_skip_last_sweep)
     try:
         print(_printable(_run(args)))
     except (ValueError, OSError, FloatingPointError) as error:
