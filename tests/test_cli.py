@@ -179,6 +179,16 @@ def test_help_imports_nothing_heavy():
     assert "detect" in done.stdout and "numpy" not in done.stderr
 
 
+@pytest.mark.parametrize("method", ["adaptive", "tcad"])
+def test_a_process_ends_quietly_with_its_output_whole(method):
+    command = [sys.executable, "-c", "from tcad_tcl.cli import main; main()", *DETECT.split()]
+    done = subprocess.run(
+        [*command, "--method", method], capture_output=True, text=True, check=True
+    )
+    assert done.stderr == "" and done.stdout.endswith("Wrote out.csv.\n")
+    assert len(pd.read_csv("out.csv")) == 300
+
+
 @pytest.mark.parametrize("target", ["amount", "express"])
 def test_the_summary_reports_the_error_where_the_new_file_has_the_target(batch, target, capsys):
     batch.astype({target: object}).assign(
