@@ -11,7 +11,7 @@ from .limits import MAX_CATEGORIES, check_limit
 from .parsing.dates import as_dates, is_day_first
 from .parsing.numbers import as_numbers, read_numbers
 from .parsing.text import as_levels
-from .strays import bulk_range
+from .strays import bulk_range, middle_value
 
 MAX_LEVELS = 64  # rarer categories share one indicator
 FEW_ROWS = 5  # a level with no more rows than this cannot supply all of a row's neighbours
@@ -45,7 +45,7 @@ class Number:
         self.gap_share = 1 - len(known) / len(values)
         if not len(known):
             known = np.zeros(1)
-        self.fill = np.quantile(known, 0.5, method="nearest")
+        self.fill = middle_value(known)
         low, high = bulk_range(known)  # one 99999 must not flatten the whole column
         known = known[(low <= known) & (known <= high)]
         self.low, self.high = known.min(), known.max()

@@ -1,10 +1,14 @@
 """Nearest neighbours, by whichever search is fastest at the table's size."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
+
+from .threads import on_one_thread
 
 # Past these widths a tree visits most of its leaves.
 MAX_TREE_COLUMNS, MAX_ROUGH_TREE_COLUMNS = 10, 14
@@ -12,13 +16,15 @@ SLACK = 1.0  # a rough tree may settle for a neighbour this much farther; on ave
 N_CELLS, CELL_ROWS = 64, 1_024
 N_STEPS = 3  # of k-means; more hardly improve the cells
 MAX_CELL_COLUMNS = 512  # past it, gathering a cell's rows takes longer than the search saves
+FEW_PAIRS = 1_000_000  # take a few milliseconds on one thread
 ROUNDING = 1e-6
 
 Neighbours = tuple[np.ndarray, np.ndarray]
 
 
 def _every_pair(points: np.ndarray, queries: np.ndarray, k: int) -> Neighbours:
-    return NearestNeighbors(algorithm="brute").fit(points).kneighbors(queries, k)
+    with on_one_thread() if len(points) * len(queries) < FEW_PAIRS else nullcontext():
+        return NearestNeighbors(algorithm="brute").fit(points).kneighbors(queries, k)
 
 
 class Cells:

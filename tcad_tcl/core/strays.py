@@ -6,9 +6,15 @@ GAP = 10  # times the reach of all nearer values; a long tail thins out, but lea
 MAX_SHARE = 0.25  # more rows than this are the column's second mode
 
 
+def middle_value(values: np.ndarray) -> float:
+    """A median that is one of the values, so that it cannot overflow."""
+    middle = round((len(values) - 1) / 2)
+    return np.partition(values, middle)[middle]
+
+
 def bulk_range(values: np.ndarray) -> tuple[float, float]:
     """The range without the strays; from -inf to inf if there are none."""
-    centre = np.quantile(values, 0.5, method="nearest")
+    centre = middle_value(values)
     with np.errstate(over="ignore"):
         reach = np.sort(np.abs(values - centre))
         is_gap = (reach[1:] > GAP * reach[:-1]) & (reach[:-1] > 0)

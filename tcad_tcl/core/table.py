@@ -47,9 +47,8 @@ def distinct_rows(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 def _one_copy(frame: pd.DataFrame) -> pd.DataFrame:
     """A table that was stacked on itself, once. Copies would hide that a column is an id."""
-    first, identity = distinct_rows(
-        frame.astype({c: str for c in frame if frame[c].dtype == object})
-    )
+    as_text = {name: str for name, dtype in frame.dtypes.items() if dtype == "object"}
+    first, identity = distinct_rows(frame.astype(as_text) if as_text else frame)
     counts = np.bincount(identity)
     copies = np.gcd.reduce(counts)
     is_stacked = copies > 1 and len(first) > MAX_LEVELS  # a few rows can recur evenly by design

@@ -263,7 +263,7 @@ class AdaptiveDetector(Detector):
     def _describe(self, group: int, groups: np.ndarray) -> Group:
         core = Batch(self._memory.cores[group].rows)
         shares = self.encoder_.shares(self._memory.original.contributions(core))
-        columns = shares.mean().nlargest(3).to_dict()
+        columns = shares.mean().sort_values(ascending=False, kind="stable").iloc[:3].to_dict()
         return Group(group, self._n_batches - 1, np.flatnonzero(groups == group), columns)
 
 

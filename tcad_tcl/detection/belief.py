@@ -8,10 +8,10 @@ from scipy.special import expit, ndtri
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.preprocessing import StandardScaler
 
-from ..core.progress import chunks
 from ..core.reference import USUAL_SHARE
 from ..core.sampling import at_most
 from ..core.space import Space
+from ..core.threads import by_chunks
 from .answers import Answers
 from .batch import Batch
 from .scorer import Scorer
@@ -89,11 +89,14 @@ class Belief:
         return candidates[chosen]
 
     def _mean(self, batch: Batch) -> np.ndarray:
-        mean = self._guess(batch)
-        if self._told is not None:
-            for chunk in chunks(batch.matrix, "Weighing the answers", len(self._weights)):
-                mean[chunk] += self._kernel(self._place(batch, chunk), self._told) @ self._weights
-        return mean
+        guess, told = self._guess(batch), self._told
+        if told is None:
+            return guess
+
+        def correct(chunk: slice) -> tuple[np.ndarray]:
+            return (guess[chunk] + self._kernel(self._place(batch, chunk), told) @ self._weights,)
+
+        return by_chunks(correct, batch.matrix, "Weighing the answers", len(self._weights))[0]
 
     def _guess(self, batch: Batch) -> np.ndarray:
         scores, usual = batch.judged_by(self._scorer).scores, self._sorted_scores

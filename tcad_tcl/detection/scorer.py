@@ -1,8 +1,10 @@
 """A row's score before any answers: the weighed evidence, over a floor for clearly far rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from ..core.reference import USUAL_SHARE
@@ -10,7 +12,7 @@ from ..core.threads import by_chunks
 from .batch import Batch
 from .evidence.pool import Pool
 from .evidence.weigher import log_odds, shipped_trees
-from .novelty import Novelties, Novelty
+from .novelty import Novelty
 
 # At the second novelty a row scores as high as 95% of the known rows, whatever the trees say. At
 # the third it outranks every row that is not far itself.
@@ -41,6 +43,12 @@ def floored(odds: np.ndarray, novelty: np.ndarray, steps: np.ndarray) -> np.ndar
     return np.maximum(learned, floor) + TIE_BREAK * np.minimum(learned, floor)
 
 
+def _weighed(evidence: pd.DataFrame) -> Sequence[np.ndarray]:
+    """Each row's log odds, and its signs."""
+    signs = evidence.filter(like="_by_batch").to_numpy(copy=True)
+    return log_odds(evidence, shipped_trees()), signs
+
+
 class Scorer:
     """Without a batch, the score is the novelty."""
 
@@ -49,23 +57,20 @@ class Scorer:
         self._pool: Pool | None = None
         if batch is not None:
             self._pool = Pool(known, batch, rng)
-            odds = log_odds(self._pool.own, shipped_trees())
-            self._usual_odds = float(np.quantile(odds, USUAL_SHARE))
+            self._own = _weighed(self._pool.own)
+            self._usual_odds = float(np.quantile(self._own[0], USUAL_SHARE))
             self._steps = floor_steps(batch.judged_by(known).scores)
 
     def judge(self, batch: Batch) -> Scored:
-        found = batch.judged_by(self.known)
+        found, pool = batch.judged_by(self.known), self._pool
+        if pool is None:
+            return Scored(found.scores, found.scores, np.c_[found.distances, found.worst])
 
-        def score(chunk: slice) -> tuple[np.ndarray, ...]:
-            return self._score(batch.matrix[chunk], found.take(chunk))
+        def weigh(chunk: slice) -> Sequence[np.ndarray]:
+            return _weighed(pool.evidence(batch.matrix[chunk], found.take(chunk)))
 
-        return Scored(*by_chunks(score, batch.matrix, "Weighing the evidence"))
-
-    def _score(self, matrix: np.ndarray, found: Novelties) -> tuple[np.ndarray, ...]:
-        if self._pool is None:
-            return found.scores, found.scores, np.c_[found.distances, found.worst]
-        evidence = self._pool.evidence(matrix, found)
-        odds = log_odds(evidence, shipped_trees()) - self._usual_odds
+        is_own = batch is self.known.own
+        odds, signs = self._own if is_own else by_chunks(weigh, batch.matrix, "Weighing evidence")
+        odds = odds - self._usual_odds
         if_held = floored(odds, found.scores.clip(max=self._steps[1]), self._steps)
-        signs = evidence.filter(like="_by_batch").to_numpy(copy=True)
-        return floored(odds, found.scores, self._steps), if_held, signs
+        return Scored(floored(odds, found.scores, self._steps), if_held, signs)

@@ -10,11 +10,10 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
 from ..core.limits import check_count, check_option
-from ..core.progress import chunks
 from ..core.reference import Reference, representative_rows
 from ..core.sampling import RandomState, draw_seed
 from ..core.table import Table, TableEncoder, TableEstimator, as_frame
-from ..core.threads import side_by_side
+from ..core.threads import by_chunks, side_by_side
 from .held_out import MIN_ROWS, HeldOut, best_weights, held_out_sets
 from .members import MEMBERS, Workshop, default_members
 from .problem import Problem
@@ -172,8 +171,8 @@ class Blend(TableEstimator):
     def _matrix_and_output(self, X: Table) -> tuple[np.ndarray, np.ndarray]:
         matrix = self._matrix(X)
         widened = self._widened(X, matrix)
-        parts = [self._output(widened[part]) for part in chunks(widened, "Predicting")]
-        return matrix, np.vstack(parts)
+        (output,) = by_chunks(lambda chunk: [self._output(widened[chunk])], widened, "Predicting")
+        return matrix, output
 
     def _is_doubtful(self, X: Table, matrix: np.ndarray, output: np.ndarray) -> np.ndarray:
         drift = self._coverage.drift(X, matrix, limit=1)  # so that an idle column is safe

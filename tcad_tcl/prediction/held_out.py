@@ -41,12 +41,16 @@ def best_weights(outputs: np.ndarray, y: np.ndarray) -> np.ndarray:
     is_regression = outputs.shape[2] == 1
     truth = outputs[:, np.arange(len(y)), 0 if is_regression else y]
 
-    def objective(logits: np.ndarray) -> float:
-        mixed = softmax(logits) @ truth
+    def loss_and_gradient(logits: np.ndarray) -> tuple[float, np.ndarray]:
+        shares = softmax(logits)
+        mixed = shares @ truth
         if is_regression:  # the Gaussian log-likelihood, so that the prior weighs the same
-            return (len(y) * np.log(np.mean((mixed - y) ** 2) + 1e-12) + logits @ logits) / 2
-        return -np.log(mixed + 1e-12).sum() + logits @ logits / 2
+            variance = np.mean((mixed - y) ** 2) + 1e-12
+            loss, slopes = len(y) * np.log(variance) / 2, (mixed - y) / variance
+        else:
+            loss, slopes = -np.log(mixed + 1e-12).sum(), -1 / (mixed + 1e-12)
+        return loss + logits @ logits / 2, shares * ((truth - mixed) @ slopes) + logits
 
-    weights = softmax(minimize(objective, np.zeros(len(outputs))).x)
+    weights = softmax(minimize(loss_and_gradient, np.zeros(len(outputs)), jac=True).x)
     weights[weights < MIN_WEIGHT] = 0
     return weights / weights.sum()

@@ -37,16 +37,17 @@ def laplace(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def ridge_coefficients(gram: np.ndarray, targets: np.ndarray, ridge: float) -> np.ndarray:
-    shifted = gram.copy()
+    shifted = gram.copy().T  # the same, but in LAPACK's order
     shifted[np.diag_indices_from(shifted)] += ridge
     upper = np.linalg.cholesky(shifted).T  # SciPy's holds the GIL, which stalls the other members
     return cho_solve((upper, False), targets, check_finite=False)
 
 
-def gradients(centres: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """Of each output at each centre: (n, d) and (n, outputs) -> (outputs, n, d)."""
-    lengths = distances(centres, centres)
-    slopes = np.exp(-lengths) / lengths
+def gradients(centres: np.ndarray, coefficients: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """Of each output at each centre: (n, d) and (n, outputs) -> (outputs, n, d).
+
+    `slopes` is the kernel between each two centres, over their distance.
+    """
     return np.array(
         [slopes @ (c[:, None] * centres) - (slopes @ c)[:, None] * centres for c in coefficients.T]
     )
@@ -110,13 +111,14 @@ class Kernel:
             typical_distance = np.sqrt(2 * (x @ metric).var(axis=0).sum())
             metric = metric / (BANDWIDTH * typical_distance or 1.0)
             centres = x[:MAX_TRIAL_ROWS] @ metric
-            gram, across = laplace(centres, centres), laplace(x_held @ metric, centres)
+            lengths = distances(centres, centres)
+            gram, across = np.exp(-lengths), laplace(x_held @ metric, centres)
             fits = {r: ridge_coefficients(gram, t[:MAX_TRIAL_ROWS], r) for r in RIDGES}
             error, ridge = min((np.mean((across @ c - t_held) ** 2), r) for r, c in fits.items())
             yield error, ridge, metric
             if trial < N_TRIALS:
                 outputs = rng.permutation(d_out)[: 1 if d_out == 2 else MAX_GRADIENTS]
-                slopes = gradients(centres, fits[ridge][:, outputs])
+                slopes = gradients(centres, fits[ridge][:, outputs], gram / lengths)
                 slopes_by_column = np.vstack(slopes @ metric.T)
                 metric = _stretch(slopes_by_column)
 

@@ -6,7 +6,7 @@ from sklearn.preprocessing import minmax_scale, scale
 from tcad_tcl.core.parsing import kind_of
 from tcad_tcl.core.parsing.dates import as_dates
 from tcad_tcl.core.parsing.numbers import as_numbers
-from tcad_tcl.core.strays import bulk_range
+from tcad_tcl.core.strays import bulk_range, middle_value
 from tcad_tcl.core.table import TableEncoder
 from tests.tables import cloud
 
@@ -205,3 +205,9 @@ def test_an_accent_is_one_category_however_it_is_encoded():
     table = pd.DataFrame({"shop": ["caf\u00e9", "cafe\u0301", "bar", "bar"] * 5})
     matrix = TableEncoder().fit(table).transform(table)
     assert np.array_equal(matrix[0], matrix[1]) and not np.array_equal(matrix[0], matrix[2])
+
+
+@pytest.mark.parametrize("n_values", range(1, 10))
+def test_the_middle_value_is_numpys_nearest_median(n_values):
+    values = np.random.default_rng(n_values).normal(size=n_values)
+    assert middle_value(values) == np.quantile(values, 0.5, method="nearest")

@@ -1,5 +1,6 @@
 import pickle
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from tcad_tcl import AdaptiveDetector
-from tcad_tcl.core.threads import allowed_threads, by_chunks, side_by_side
+from tcad_tcl.core.threads import allowed_threads, by_chunks, on_one_thread, side_by_side
 
 
 @pytest.mark.parametrize("n_rows", [1, 8_192, 8_193, 30_001])
@@ -28,6 +29,14 @@ def test_jobs_share_the_allowed_threads_and_start_none_of_their_own():
     with threadpool_limits(3):
         threads, inside = zip(*side_by_side([job] * 6, ""), strict=True)
     assert len(set(threads)) == 3 and set(inside) == {1}
+
+
+def test_brief_work_limits_its_own_thread_and_no_other():
+    with threadpool_limits(3), ThreadPoolExecutor(1) as other:
+        before = other.submit(allowed_threads).result()
+        with on_one_thread():
+            assert (allowed_threads(), other.submit(allowed_threads).result()) == (1, before)
+        assert allowed_threads() == 3
 
 
 def test_an_error_comes_through_and_leaves_the_limits_as_they_were():

@@ -15,6 +15,13 @@ def test_weights_find_the_true_mix():
     np.testing.assert_allclose(best_weights(outputs, y), [0.7, 0.3, 0], atol=0.04)
 
 
+def test_weights_find_the_true_mix_of_probabilities():
+    rng = np.random.default_rng(0)
+    outputs = rng.dirichlet([0.3] * 4, size=(3, 5000))
+    y = rng.multinomial(1, 0.7 * outputs[0] + 0.3 * outputs[1]).argmax(axis=1)
+    np.testing.assert_allclose(best_weights(outputs, y), [0.7, 0.3, 0], atol=0.04)
+
+
 def test_copies_of_a_row_are_held_out_together():
     matrix = np.tile(cloud(100).to_numpy(), (3, 1))
     masks = held_out_sets(matrix, matrix[:, 0], np.random.default_rng(0))

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
 from tcad_tcl import TCLClassifier, TCLRegressor
-from tcad_tcl.prediction.kernel import gradients, laplace, ridge_coefficients
+from tcad_tcl.prediction.kernel import distances, gradients, laplace, ridge_coefficients
 from tests.tables import cloud
 
 
@@ -19,7 +19,8 @@ def test_gradients_match_finite_differences():
     x, coefficients = cloud(30).to_numpy(), cloud(30, 1).to_numpy()[:, :2]
     steps = 1e-5 * np.eye(5)
     expected = [(laplace(x + h, x) - laplace(x - h, x)) @ coefficients / 2e-5 for h in steps]
-    np.testing.assert_allclose(gradients(x, coefficients), np.transpose(expected), atol=1e-5)
+    found = gradients(x, coefficients, laplace(x, x) / distances(x, x))
+    np.testing.assert_allclose(found, np.transpose(expected), atol=1e-5)
 
 
 def test_it_finds_an_oblique_direction_that_trees_cannot():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from ..strays import middle_value
 from .text import as_values, refusal
 
 Decimal = Literal[".", ","]
@@ -153,7 +154,7 @@ def _values(column: pd.Series, usual: Spelling) -> tuple[np.ndarray, Spelling]:
 
 def _size(values: np.ndarray) -> float:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)][:1000])
-    return float(np.median(sizes)) if len(sizes) else 0.0
+    return float(middle_value(sizes)) if len(sizes) else 0.0
 
 
 def read_numbers(column: pd.Series, usual: Spelling | None = None) -> tuple[np.ndarray, Spelling]:

@@ -10,12 +10,18 @@ from .counts import Counts
 from .neighbours import Measures, Neighbours
 
 MAX_COUNTED_ROWS, MAX_SIDE_ROWS = 4_096, 1_024  # of each side: counting is cheaper than searching
+WAYS = ("raw", "by_known", "by_batch")
 
 
-def _yardstick(values: np.ndarray) -> tuple[float, float]:
-    """The median, and the way from there to the 90th percentile, or further if most rows tie."""
-    median, high = np.quantile(values, [0.5, 0.9])
-    return float(median), float(max(high - median, 0.1 * values.std(), 1e-6))
+def _stacked(measures: Measures) -> np.ndarray:
+    return np.array(list(measures.values()))
+
+
+def _yardsticks(measures: Measures) -> tuple[np.ndarray, np.ndarray]:
+    """Each median, and the way from there to the 90th percentile, or further if most rows tie."""
+    values = _stacked(measures)
+    median, high = np.quantile(values, [0.5, 0.9], axis=1, keepdims=True)
+    return median, np.maximum(high - median, 0.1 * values.std(axis=1, keepdims=True)).clip(1e-6)
 
 
 class Pool:
@@ -29,11 +35,8 @@ class Pool:
 
         of_known = self._measure(known.own.matrix, known.own.judged_by(known))
         of_batch = self._measure(sample, batch.judged_by(known).take(chosen))
-        self._yardsticks = {
-            (name, side): _yardstick(values)
-            for side, measures in {"known": of_known, "batch": of_batch}.items()
-            for name, values in measures.items()
-        }
+        self._yardsticks = _yardsticks(of_known), _yardsticks(of_batch)
+        self._names = pd.Index([f"{name}_{way}" for way in WAYS for name in of_known])
         self.own = self._table(of_known)
 
     def evidence(self, matrix: np.ndarray, novelties: Novelties) -> pd.DataFrame:
@@ -49,8 +52,7 @@ class Pool:
 
     def _table(self, measures: Measures) -> pd.DataFrame:
         """Each measure as it is, and by each side's yardstick."""
-        columns = {f"{name}_raw": values for name, values in measures.items()}
-        for (name, side), (median, scale) in self._yardsticks.items():
-            columns[f"{name}_by_{side}"] = (measures[name] - median) / scale
-        table = np.array(list(columns.values()), dtype=np.float32)
-        return pd.DataFrame(table.T, columns=list(columns), copy=False)
+        raw = _stacked(measures)
+        scaled = [(raw - median) / scale for median, scale in self._yardsticks]
+        table = np.vstack([raw, *scaled], dtype=np.float32)
+        return pd.DataFrame(table.T, columns=self._names, copy=False)

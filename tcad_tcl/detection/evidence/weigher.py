@@ -25,4 +25,6 @@ def shipped_trees() -> lightgbm.Booster:
 def log_odds(evidence: pd.DataFrame, trees: lightgbm.Booster) -> np.ndarray:
     """That each row is an anomaly, up to a constant for the batch."""
     columns = evidence[trees.feature_name()].to_numpy()
-    return trees.predict(columns, raw_score=True) + (PRIOR_WEIGHT + HEDGE) * prior(evidence)
+    # A large batch comes in chunks, a thread each. A small one takes longer to wake more threads.
+    learned = trees.predict(columns, raw_score=True, num_threads=1)
+    return learned + (PRIOR_WEIGHT + HEDGE) * prior(evidence)
