@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from pyod.models import dif
 from pyod.models.knn import KNN
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
@@ -40,3 +41,11 @@ def test_dif_hands_its_input_to_the_networks_unscaled(monkeypatch):
     rows = 50 * cloud(40).to_numpy()
     DIF(n_ensemble=1, max_samples=40).fit(rows)
     assert len(seen) == 2 and all(np.array_equal(X, rows) for X in seen)
+
+
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_dif_gives_pyods_scores(decimals):
+    train, test = (rows.to_numpy().round(decimals) for rows in (cloud(300), 2 * cloud(80, 1)))
+    detector = DIF(n_ensemble=3, random_state=0).fit(train)
+    expected = dif.DIF.decision_function(detector, test)
+    np.testing.assert_allclose(detector.decision_function(test), expected, rtol=1e-9)
