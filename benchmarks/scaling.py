@@ -24,11 +24,15 @@ ESTIMATORS = {
 }
 
 
-def enlarged(X: np.ndarray, y: np.ndarray, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+def enlarged(
+    X: np.ndarray, y: np.ndarray, n_rows: int, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """Real rows drawn with replacement and jittered, since no table here has this many."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     chosen = rng.integers(len(X), size=n_rows)
-    return X[chosen] + 0.05 * X.std(axis=0) * rng.normal(size=(n_rows, X.shape[1])), y[chosen]
+    is_indicator = np.isin(X, (0, 1)).all(axis=0)  # a real one is never blurred
+    jitter = np.where(is_indicator, 0, 0.05 * X.std(axis=0))
+    return X[chosen] + jitter * rng.normal(size=(n_rows, X.shape[1])), y[chosen]
 
 
 def _detect(name: str, n_rows: int, ours: bool) -> Row:
@@ -38,7 +42,7 @@ def _detect(name: str, n_rows: int, ours: bool) -> Row:
         y = (y == np.bincount(y).argmin()).astype(int)
     half = np.random.default_rng(0).random(len(y)) < 0.5
     train, _ = enlarged(X[half & (y == 0)], y, n_rows)
-    batch, truth = enlarged(X[~half], y[~half], n_rows)
+    batch, truth = enlarged(X[~half], y[~half], n_rows, seed=1)
     detector, scores = tcad_tcl.AdaptiveDetector(random_state=0), []
 
     def run() -> None:
