@@ -43,13 +43,13 @@ def ridge_coefficients(gram: np.ndarray, targets: np.ndarray, ridge: float) -> n
     return cho_solve((upper, False), targets, check_finite=False)
 
 
-def gradients(centres: np.ndarray, coefficients: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+def gradients(centres: np.ndarray, coefficients: np.ndarray, pulls: np.ndarray) -> np.ndarray:
     """Of each output at each centre: (n, d) and (n, outputs) -> (outputs, n, d).
 
-    `slopes` is the kernel between each two centres, over their distance.
+    `pulls` is the kernel between each two centres, over their distance.
     """
     return np.array(
-        [slopes @ (c[:, None] * centres) - (slopes @ c)[:, None] * centres for c in coefficients.T]
+        [pulls @ (c[:, None] * centres) - (pulls @ c)[:, None] * centres for c in coefficients.T]
     )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from tcad_tcl import AdaptiveDetector
+from tcad_tcl import AdaptiveDetector, TCLRegressor
 from tcad_tcl.core.threads import allowed_threads, by_chunks, on_one_thread, side_by_side
 
 
@@ -60,3 +60,12 @@ def test_a_large_batch_gets_the_same_report_on_any_number_of_threads(width):
     pd.testing.assert_frame_equal(alone, shared, atol=1e-5)
     assert set(shared["score"].nlargest(3).index) == {0, 1, 2}
     assert 0.03 < shared["flag"].mean() < 0.07
+
+
+def test_a_large_batch_gets_the_predictions_that_its_parts_get():
+    rng = np.random.default_rng(0)
+    train, new = rng.normal(size=(200, 3)), rng.normal(size=(9_000, 3))
+    model = TCLRegressor(random_state=0).fit(train, train[:, 0] ** 2)
+    in_parts = np.concatenate([model.predict(part) for part in np.split(new, 3)])
+    with threadpool_limits(3):
+        np.testing.assert_allclose(model.predict(new), in_parts, atol=1e-6)

@@ -34,7 +34,7 @@ class DIF(dif.DIF):
         """PyOD has no option for this, and sets a new scaler in each `fit`."""
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
-        """PyOD's scores, sooner: it compares each row with every node, and not just its path."""
+        """The same scores as PyOD's, which takes longer by comparing each row with every node."""
         check_is_fitted(self, "net_lst")
         X, members = check_array(X), zip(self.net_lst, self.iForest_lst, strict=True)
         scores = [_scores(self._deep_representation(net, X), forest) for net, forest in members]
